@@ -1,0 +1,30 @@
+"""Users' text and long values, made safe and short enough for a message or a table."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+# Control codes, line separators, text-direction overrides, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text with anything that a terminal would obey written as an escape."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def quoted(text: str, width: int = 60) -> str:
+    if len(text) > width:
+        return f'"{printable(text[: width // 2])}…" ({len(text):,} characters)'
+    return f'"{printable(text)}"'
+
+
+def listed(items: Iterable[str], most: int = 8) -> str:
+    shown = list(islice(items, most + 1))
+    return ", ".join(shown if len(shown) <= most else [*shown[:most], "…"])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
