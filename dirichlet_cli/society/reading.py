@@ -1,0 +1,60 @@
+"""The engine: what a report says about its counts, under the reading that is in force."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gmpy2 import mpq, mpz
+
+from dirichlet_cli.rational import Stated
+from dirichlet_cli.society.precision import Precision, has_decimals
+from dirichlet_cli.society.prior import Prior, over_one_denominator
+from dirichlet_cli.society.recovery import Report, counts_of, implied_posterior
+from dirichlet_cli.society.rounding import Unpinned, counts_within
+
+STATED_SUM_TOLERANCE = mpq(1, 50)
+"""A p that a person simply stated is rescaled if its sum is this near 1."""
+
+
+class Evidence(NamedTuple):
+    """One agent's counts, as numerators[i] / divisor. Only `--relaxed` and `--cap` make them fractional."""
+
+    numerators: Sequence[mpz]
+    divisor: mpz = 1
+
+    def capped(self, cap: mpq) -> "Evidence":
+        """Scaled down to `cap` observations in all; the same object if it has no more than that."""
+        observations = sum(self.numerators)
+        if observations <= cap * self.divisor:
+            return self
+        return Evidence([count * cap.numerator for count in self.numerators], observations * cap.denominator)
+
+
+class Reading(NamedTuple):
+    """How reports are taken: as written by default, as rounded to a precision, or as stated beliefs."""
+
+    precision: Precision | None = None
+    relaxed: bool = False
+
+    def rounds(self, p: Sequence[Stated], b: Stated) -> bool:
+        return self.precision is not None and has_decimals((b, *p))
+
+    def evidence(self, p: Sequence[Stated], b: Stated, prior: Prior) -> Evidence | Unpinned | None:
+        """None means that the report is unreachable."""
+        if self.precision is not None and self.rounds(p, b):
+            fit = counts_within(p, b, prior, self.precision)
+            return Evidence(fit) if isinstance(fit, list) else fit
+        if (counts := counts_of(p, b, prior)) is not None:
+            return Evidence(counts)
+        if self.relaxed and (alpha := implied_posterior(self.report(p, b))):
+            return Evidence(
+                *over_one_denominator([a - start for a, start in zip(alpha, prior.values, strict=True)])
+            )
+        return None
+
+    def report(self, p: Sequence[Stated], b: Stated) -> Report:
+        """The report's values. A stated p that nearly sums to 1 is rescaled."""
+        shares = [share.value for share in p]
+        total = sum(shares)
+        if self.relaxed and total != 1 and abs(total - 1) <= STATED_SUM_TOLERANCE:
+            shares = [share / total for share in shares]
+        return Report(shares, b.value)
