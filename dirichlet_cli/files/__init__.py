@@ -1,0 +1,1 @@
+"""Bytes to records or columns, and results to JSON and CSV."""

@@ -1,0 +1,94 @@
+"""Aggregates as JSON and CSV."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, NotRequired
+
+from gmpy2 import mpq
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from dirichlet_cli.files.output import csv_label, csv_line
+from dirichlet_cli.society.results import Aggregate, Status, Summary
+
+Fraction = Annotated[str, Field(pattern=r"^[0-9]+(/[0-9]+)?$")]
+
+
+class PrecisionLine(TypedDict):
+    """How far each decimal of p and of b was taken to lie from the truth, at most."""
+
+    p: Fraction
+    b: Fraction
+
+
+class AggregateLine(TypedDict):
+    """One line of `dagg aggregate --format json`."""
+
+    file: NotRequired[str]
+    question: NotRequired[str]
+    outcomes: list[str]
+    q: list[Fraction] | None
+    q_decimal: list[float] | None
+    alpha: list[Fraction] | None
+    q_bounds: NotRequired[list[tuple[Fraction, Fraction]]]
+    types: int
+    status: Status
+    precision: NotRequired[PrecisionLine]
+    adjusted: NotRequired[int]
+    negative: NotRequired[int]
+    normalized: NotRequired[bool]
+    timing: NotRequired[dict[str, float]]
+
+
+def nearest_float(value: mpq) -> float:
+    return int(value.numerator) / int(value.denominator)
+
+
+def origin_keys(summary: Summary, with_file: bool) -> dict[str, Any]:
+    keys = {"file": summary.file} if with_file else {}
+    if summary.question is not None:
+        keys["question"] = summary.question
+    return keys
+
+
+def reading_keys(summary: Summary) -> dict[str, Any]:
+    """The status, and whatever else was done to the input."""
+    keys: dict[str, Any] = {"status": summary.status}
+    if summary.precision:
+        keys["precision"] = {"p": str(summary.precision.p), "b": str(summary.precision.b)}
+    if summary.adjusted:
+        keys["adjusted"] = summary.adjusted
+    if summary.status == "relaxed":
+        keys["negative"] = summary.negative
+    if summary.normalized:
+        keys["normalized"] = True
+    return keys
+
+
+def aggregate_json(result: Aggregate, with_file: bool) -> dict[str, Any]:
+    line = origin_keys(result.summary, with_file)
+    line["outcomes"] = result.outcomes
+    line["q"] = result.q and list(map(str, result.q))
+    line["q_decimal"] = result.q and list(map(nearest_float, result.q))
+    line["alpha"] = result.alpha and list(map(str, result.alpha))
+    if result.q_bounds:
+        line["q_bounds"] = [[str(low), str(high)] for low, high in result.q_bounds]
+    line["types"] = result.summary.types
+    return line | reading_keys(result.summary)
+
+
+def aggregates_csv(results: Sequence[Aggregate], with_file: bool) -> Iterator[str]:
+    with_bounds = any(result.q_bounds for result in results)
+    with_adjusted = any(result.summary.adjusted for result in results)
+    columns = ["question", "outcome", "q", "q_decimal", "status"]
+    yield csv_line(
+        ["file"] * with_file + columns + ["q_low", "q_high"] * with_bounds + ["adjusted"] * with_adjusted
+    )
+    for result in results:
+        summary = result.summary
+        start = [csv_label(summary.file)] * with_file + [csv_label(summary.question)]
+        for index, outcome in enumerate(result.outcomes):
+            q = [str(result.q[index]), repr(nearest_float(result.q[index]))] if result.q else ["", ""]
+            cells = [*start, csv_label(outcome), *q, result.status]
+            if with_bounds:
+                cells += map(str, result.q_bounds[index]) if result.q_bounds else ["", ""]
+            yield csv_line(cells + [str(summary.adjusted)] * with_adjusted)

@@ -1,0 +1,1 @@
+"""Large files as numpy columns. What does not fit here is left to the ordinary readers."""

@@ -1,0 +1,93 @@
+"""Cells as positions in a block of bytes, so that nothing is copied until it is wanted."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+QUOTE = ord('"')
+_SPACE = ord(" ")
+_PADDING = bytes(32)
+
+
+class Bytes:
+    """A block seen as single bytes, and as the eight-byte word that starts at each of them."""
+
+    def __init__(self, data: bytes) -> None:
+        self.size = len(data)
+        self.data = data + _PADDING
+        self.codes = np.frombuffer(self.data, np.uint8)
+        self.words: Array = np.ndarray((len(self.data) - 7,), "<u8", self.data, strides=(1,))
+
+
+@dataclass(frozen=True)
+class Cells:
+    text: Bytes
+    starts: Array
+    ends: Array
+
+    def __getitem__(self, index: Any) -> "Cells":
+        return Cells(self.text, self.starts[index], self.ends[index])
+
+    def tolist(self) -> list[bytes]:
+        data = self.text.data
+        return [data[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+
+    def stripped(self) -> "Cells":
+        """Without the spaces at either end, as far as a table is ever padded."""
+        starts, ends, codes = self.starts, self.ends, self.text.codes
+        for _ in range(64):
+            leading = (codes.take(starts) == _SPACE) & (starts < ends)
+            starts = starts + leading
+            trailing = (codes.take(ends - 1) == _SPACE) & (starts < ends)
+            ends = ends - trailing
+            if not (leading.any() or trailing.any()):
+                break
+        return Cells(self.text, starts, ends)
+
+    def unquoted(self) -> "Cells":
+        is_quoted = self.text.codes.take(self.starts) == QUOTE
+        return Cells(self.text, self.starts + is_quoted, self.ends - is_quoted)
+
+
+class Grid(NamedTuple):
+    """A block cut at its delimiters."""
+
+    text: Bytes
+    bounds: Array
+    """Cell i lies strictly between bounds[i] and bounds[i + 1]."""
+    row_bounds: Array
+    """Row r has the cells from row_bounds[r] up to row_bounds[r + 1]."""
+
+    @classmethod
+    def split(cls, text: Bytes, separators: bytes, terminator: bytes, quoted: bool) -> "Grid":
+        codes = text.codes[: text.size]
+        delimits = codes == terminator[0]
+        for separator in separators:
+            delimits |= codes == separator
+        if quoted:
+            delimits |= codes == QUOTE
+        marks = np.flatnonzero(delimits)
+        kinds = codes.take(marks)
+        if quoted:
+            is_quote = kinds == QUOTE
+            outside = np.flatnonzero(~(np.logical_xor.accumulate(is_quote) | is_quote))
+            marks, kinds = marks.take(outside), kinds.take(outside)
+        row_ends = np.flatnonzero(kinds == terminator[0]) + 1
+        return cls(text, np.concatenate(([-1], marks)), np.concatenate(([0], row_ends)))
+
+    @property
+    def widths(self) -> Array:
+        return np.diff(self.row_bounds)
+
+    def rows(self) -> Cells:
+        ends = self.bounds.take(self.row_bounds)
+        return Cells(self.text, ends[:-1] + 1, ends[1:])
+
+    def cells(self, rows: Array, columns: Any) -> Cells:
+        """The given columns of the given rows, one array row a column."""
+        index = np.add.outer(columns, self.row_bounds.take(rows))
+        return Cells(self.text, self.bounds.take(index) + 1, self.bounds[1:].take(index))

@@ -1,0 +1,49 @@
+"""What `dagg check` found, as JSON and CSV."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from dirichlet_cli.errors import DaggError, UnreachableError
+from dirichlet_cli.files.aggregates import origin_keys, reading_keys
+from dirichlet_cli.files.output import csv_label, csv_line
+from dirichlet_cli.society.results import Findings
+
+
+def _kind(fault: DaggError) -> str:
+    return "unreachable" if isinstance(fault, UnreachableError) else "malformed"
+
+
+def findings_json(findings: Findings) -> dict[str, Any]:
+    return {
+        "file": findings.file,
+        "ok": not findings.faults,
+        "societies": [
+            origin_keys(each, with_file=False) | {"types": each.types} | reading_keys(each)
+            for each in findings.sound
+        ],
+        "faults": [
+            {
+                "kind": _kind(fault),
+                "place": fault.place,
+                "problem": fault.problem,
+                "details": fault.details,
+                "remedy": fault.remedy,
+            }
+            for fault in findings.faults
+        ],
+        "repeated_names": findings.repeated_names,
+    }
+
+
+def findings_csv(all_findings: Sequence[Findings]) -> Iterator[str]:
+    yield csv_line(["file", "kind", "place", "problem", "details", "remedy"])
+    for file, _, faults, repeated_names in all_findings:
+        for fault in faults:
+            yield csv_line(
+                map(
+                    csv_label,
+                    (file, _kind(fault), fault.place, fault.problem, "; ".join(fault.details), fault.remedy),
+                )
+            )
+        for repeated in repeated_names:
+            yield csv_line(map(csv_label, (file, "repeated name", "", repeated, "", "")))

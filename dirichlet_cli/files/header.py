@@ -1,0 +1,108 @@
+"""The one resolver of column names and JSON keys."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.rational import is_number
+from dirichlet_cli.society.outcomes import Outcomes, folded
+from dirichlet_cli.wording import quoted
+
+ALIASES = {"alpha0": "prior", "h": "scale", "mu": "mass", "weight": "mass", "id": "name", "type": "name"}
+_ROW_NUMBERS = re.compile(r"|unnamed: \d+|\.\.\.\d+")
+"""What pandas and R call a column of row numbers."""
+_NO_VALUE = {"", "na", "n/a", "nan", "null", "none", "-"}
+
+
+class Header(NamedTuple):
+    """Where each thing stands among the names."""
+
+    fields: dict[str, int]
+    outcomes: dict[str, int]
+    unknown: dict[int, str]
+
+    def outcome_columns(self) -> tuple[Outcomes, list[int]]:
+        """The outcomes and their columns. Numbering from 0 or from 1 fixes their order."""
+        for first in (0, 1):
+            numbers = tuple(str(first + index) for index in range(len(self.outcomes)))
+            if all(number in self.outcomes for number in numbers):
+                return Outcomes(numbers, ordered=True), [self.outcomes[number] for number in numbers]
+        return Outcomes(tuple(self.outcomes), ordered=False), list(self.outcomes.values())
+
+
+def field_of(name: str) -> str:
+    key = folded(name)
+    return ALIASES.get(key, key)
+
+
+def outcome_of(name: str, prefix: str) -> str | None:
+    """The label in a column name such as p_rain, p.rain, P(rain) or p1."""
+    found = re.fullmatch(rf"(?is){prefix}(?:[_. ](.+)|([0-9]+)| ?[(\[](.+)[)\]])", name.strip())
+    return (found[1] or found[2] or found[3]).strip() if found else None
+
+
+def resolve(
+    names: Sequence[str], fields: Collection[str], ignore: Collection[str], prefix: str = ""
+) -> Header:
+    header = Header({}, {}, {})
+    # Proper names come first, so that `id` beside `name` is only a spare column.
+    for index in sorted(range(len(names)), key=lambda index: folded(names[index]) in ALIASES):
+        name, field = names[index], field_of(names[index])
+        if folded(name) in ignore:
+            continue
+        label = outcome_of(name, prefix) if prefix else None
+        known, key = (header.fields, field) if label is None else (header.outcomes, label)
+        if label is None and (field not in fields or (field == "name" != folded(name) and field in known)):
+            header.unknown[index] = name
+        elif known.setdefault(key, index) != index:
+            raise InputError(
+                f"{quoted(names[known[key]])} and {quoted(name)} are the same field", "keep one of them"
+            )
+    if "mass" in header.fields and "agents" in header.fields and prefix:
+        raise InputError(
+            "there are columns for both mass and agents", "keep one, or name the other in --ignore"
+        )
+    return header
+
+
+def absent_fields(fields: Iterable[str], present: Collection[str]) -> list[str]:
+    weights = ("mass", "agents")
+    weighted = any(weight in present for weight in weights)
+    return [field for field in fields if field not in present and not (weighted and field in weights)]
+
+
+def refuse_near_miss(name: str, absent: Sequence[str]) -> None:
+    """Ignoring a misspelt field would change the answer without a sign."""
+    from difflib import get_close_matches
+
+    key = folded(name)
+    if _ROW_NUMBERS.fullmatch(key):
+        return
+    spellings = {field: field for field in absent} | {
+        a: field for a, field in ALIASES.items() if field in absent
+    }
+    words = [word for word in spellings if len(word) > 2 and word != "type"]
+    near = [key] if key in spellings else [word for word in words if word in key]
+    near = near or get_close_matches(key[:40], words, 1, 0.8)
+    if near:
+        field = spellings[near[0]]
+        remedy = f'rename it to "{field}"'
+        if field in ("prior", "scale"):
+            remedy = f'give "{field}" once for the whole society, or pass --{field}'
+        raise InputError(
+            f'{quoted(name)} is unknown here, but looks like "{field}", which is absent',
+            f"{remedy}; or pass --ignore {quoted(name)}",
+        )
+
+
+def refuse_possible_weight(name: str, values: Iterable[str], absent: Collection[str]) -> None:
+    """Where nothing else weighs the types, a spare column of numbers may well be meant to."""
+    if "mass" not in absent or _ROW_NUMBERS.fullmatch(folded(name)) or field_of(name) == "name":
+        return
+    filled = [re.sub("[,'\u00a0\u202f ]", "", value) for value in values if folded(value) not in _NO_VALUE]
+    if filled and all(map(is_number, filled)):
+        raise InputError(
+            f"{quoted(name)} is unknown and holds numbers, and the types have no mass or agents",
+            f'if it weighs the types, rename it to "agents" or "mass"; else pass --ignore {quoted(name)}',
+        )

@@ -1,0 +1,84 @@
+"""Counts as a long table: one row for each type and outcome."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.csv_reader import TableFields
+from dirichlet_cli.files.header import field_of
+from dirichlet_cli.files.records import FileOptions, Heading, Record
+from dirichlet_cli.files.table import Table
+from dirichlet_cli.rational import whole
+from dirichlet_cli.society.outcomes import Outcomes, folded
+from dirichlet_cli.wording import quoted
+
+_REQUIRED = ("name", "outcome", "count")
+
+
+def likeness(names: Sequence[str]) -> float:
+    return len({field_of(name) for name in names}.intersection(_REQUIRED)) / len(_REQUIRED)
+
+
+class LongCountsReader:
+    """A type's rows may lie anywhere, so the whole table is one batch."""
+
+    def __init__(self, table: Table, options: FileOptions) -> None:
+        self._fields = TableFields(table, (*_REQUIRED, "question", "mass", "agents"), "", options)
+        self.remarks, self.size = self._fields.remarks, table.source.size
+        self._types: dict[tuple[str | None, str], tuple[int, dict[str, Any]]] = {}
+        self._labels: dict[str, str] = {}
+        for block in table.blocks():
+            for row in table.rows(block):
+                if read := self._fields.read(row):
+                    try:
+                        self._add(row.line, *read)
+                    except InputError as error:
+                        raise error.at(f"line {row.line}") from None
+        outcomes = Outcomes(tuple(self._labels.values()), ordered=False)
+        self._heading = Heading.of(0, table.source.name, "line {}", outcomes, self._fields.setting, options)
+
+    def _add(self, line: int, fields: dict[str, Any], fault: InputError | None) -> None:
+        if fault:
+            raise fault
+        for field in ("name", "outcome"):
+            if fields.get(field) is None:
+                raise InputError(
+                    f"the {field} is blank", "fill it in on every row; if this is a totals row, delete it"
+                )
+        outcome, count = fields.pop("outcome"), fields.pop("count", "")
+        if (known := self._labels.setdefault(folded(outcome), outcome)) != outcome:
+            raise InputError(
+                f"the outcomes {quoted(known)} and {quoted(outcome)} differ only in letter case",
+                "spell them alike",
+            )
+        first, type_fields = self._types.setdefault(
+            (fields.get("question"), fields["name"]), (line, fields | {"counts": {}})
+        )
+        if outcome in type_fields["counts"]:
+            raise InputError(
+                f"{quoted(fields['name'])} has a second count for {quoted(outcome)}", "add them up in one row"
+            )
+        for weight in ("mass", "agents"):
+            if fields.get(weight) != type_fields.get(weight):
+                raise InputError(
+                    f"the {weight} of {quoted(fields['name'])} differs from line {first}",
+                    "give the same on each row",
+                )
+        try:
+            type_fields["counts"][outcome] = whole(count)
+        except InputError as error:
+            raise error.at(f"type {quoted(fields['name'])}", "count") from None
+
+    def batches(self) -> Iterator["LongCountsReader"]:
+        yield self
+
+    def records(self) -> Iterator[Record]:
+        labels = self._heading.outcomes.labels
+        for line, fields in self._types.values():
+            # An outcome without a row was not seen, as when the rows come from counting groups.
+            yield Record(
+                self._heading, line, fields | {"counts": [fields["counts"].get(label, 0) for label in labels]}
+            )
+
+    def columns(self) -> None:
+        return None

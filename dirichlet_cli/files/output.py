@@ -1,0 +1,61 @@
+"""Writing results: a file whole or not at all, JSON one object a line, and CSV that stays text."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.table import FORMULA
+from dirichlet_cli.wording import printable
+
+_PLAIN_NUMBER = re.compile(r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_NEEDS_QUOTES = re.compile(r'[,;|"]')
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+
+
+@contextmanager
+def whole_file(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
+    """A stream that takes the file's place only once it is complete."""
+    encoding = None if "b" in mode else "utf-8"
+    try:
+        if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
+            with path.open(mode, encoding=encoding) as stream:
+                yield stream
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}")
+        try:
+            with draft.open(mode.replace("w", "x"), encoding=encoding) as stream:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                yield stream
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        remedy = "check the folder, its permissions and the free space"
+        raise InputError(f"cannot be written: {error.strerror}", remedy, place=printable(str(path))) from None
+
+
+def json_line(value: object) -> str:
+    return _ENCODER.encode(value) + "\n"
+
+
+def csv_line(cells: Iterable[str]) -> str:
+    return ",".join(cells) + "\n"
+
+
+def csv_label(label: str | None) -> str:
+    """A user's text as a cell that no spreadsheet will run and no terminal will obey."""
+    text = printable(label or "").strip()
+    if FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text):
+        text = "'" + text
+    return csv_quoted(text)
+
+
+def csv_quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -1,0 +1,17 @@
+"""The JSON Schemas, generated from the models."""
+
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from dirichlet_cli.files.aggregates import AggregateLine
+from dirichlet_cli.society.models import Counts, Society
+
+_MODELS: dict[str, Any] = {"society": Society, "counts": Counts, "aggregate": AggregateLine}
+
+
+def schema(name: str) -> dict[str, Any]:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **TypeAdapter(_MODELS[name]).json_schema(),
+    }

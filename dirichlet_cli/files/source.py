@@ -1,0 +1,153 @@
+"""A file, standard input or bytes, as text that can be read from its start as often as needed."""
+
+import errno
+import io
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.wording import printable, quoted
+
+STANDARD_INPUT = "-"
+LARGE = 1 << 17
+"""From this many bytes on, reading in bulk repays the import of numpy."""
+
+_EXPORT = "export it as CSV (UTF-8)"
+_WIDE_TEXT = ("it is UTF-16 or UTF-32 text", "pass --encoding utf-16 (or utf-32), or save it as UTF-8")
+_NOT_UTF8 = {
+    b"PK\x03\x04": ("it is a spreadsheet workbook or a zip archive", _EXPORT),
+    b"\xd0\xcf\x11\xe0": ("it is an Excel workbook", _EXPORT),
+    b"\x1f\x8b": ("it is compressed with gzip", "decompress it, or pipe it through zcat"),
+    b"PAR1": ("it is a Parquet file", _EXPORT),
+    b"\xff\xfe": _WIDE_TEXT,
+    b"\xfe\xff": _WIDE_TEXT,
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    size: int
+    open_bytes: Callable[[], IO[bytes]]
+    encoding: str | None = None
+
+    @classmethod
+    def of_bytes(cls, name: str, data: bytes, encoding: str | None = None) -> "Source":
+        return cls(name, len(data), lambda: io.BytesIO(data), encoding)
+
+    @property
+    def is_large(self) -> bool:
+        return self.size >= LARGE
+
+    @contextmanager
+    def text(self) -> Iterator["Text"]:
+        with self.open_bytes() as stream:
+            if self.encoding is None:
+                _require_utf8(stream.read(4))
+                stream.seek(0)
+            try:
+                decoded = io.TextIOWrapper(stream, self.encoding or "utf-8-sig", "surrogateescape")
+            except LookupError:
+                raise InputError(
+                    f"{quoted(str(self.encoding))} is not an encoding", "try cp1252 or utf-16"
+                ) from None
+            with decoded:
+                yield Text(decoded, self.encoding or "UTF-8")
+
+    def starts_like_json(self) -> bool:
+        with self.text() as text:
+            while chunk := text.start(4096):
+                if chunk := chunk.lstrip():
+                    # A table's title may start with a bracket too, but hardly with one of these after it.
+                    return chunk[0] == "{" or (chunk[0] == "[" and chunk[1:].lstrip()[:1] in '{["]')
+        raise InputError("it is empty", "give a society as JSON or CSV")
+
+
+def _require_utf8(start: bytes) -> None:
+    for signature, (problem, remedy) in _NOT_UTF8.items():
+        if start.startswith(signature):
+            raise InputError(problem, remedy)
+    if b"\0" in start:
+        raise InputError("it is binary, or UTF-16 or UTF-32 text", _WIDE_TEXT[1])
+
+
+class Text:
+    """Whole lines that end in "\\n", whatever ended them in the file."""
+
+    def __init__(self, stream: IO[str], encoding: str) -> None:
+        self._stream, self._encoding = stream, encoding
+
+    def start(self, size: int) -> str:
+        return self._read(lambda: self._stream.read(size))
+
+    def lines(self, size: int, first_line: int) -> str:
+        """At least `size` characters and on to the end of a line; all that is left if size is -1."""
+        text = self._read(lambda: self._stream.read(size) + self._stream.readline())
+        if not text.isascii():
+            try:
+                text.encode()
+            except UnicodeEncodeError as error:
+                line = first_line + text.count("\n", 0, error.start)
+                raise self._undecodable().at(f"line {line}") from None
+        return text
+
+    def _read(self, read: Callable[[], str]) -> str:
+        try:
+            return read()
+        except UnicodeError:
+            raise self._undecodable() from None
+
+    def _undecodable(self) -> InputError:
+        return InputError(
+            f"the text is not in the encoding {self._encoding}",
+            "save the file as UTF-8, or name its encoding, as in --encoding cp1252",
+        )
+
+
+@contextmanager
+def open_source(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Source]:
+    with ExitStack() as stack:
+        try:
+            if path != STANDARD_INPUT:
+                stream: IO[bytes] = stack.enter_context(Path(path).open("rb"))
+            elif sys.stdin is None:
+                raise OSError(errno.EBADF, "it is closed")
+            else:
+                stream = sys.stdin.buffer
+            yield _rereadable(name_of(path), stream, encoding, stack)
+        except OSError as error:
+            raise InputError(
+                f"cannot be read: {error.strerror}", "check the path and its permissions"
+            ) from None
+
+
+def name_of(path: str | os.PathLike[str]) -> str:
+    return "standard input" if path == STANDARD_INPUT else printable(os.fspath(path))
+
+
+def _rereadable(name: str, stream: IO[bytes], encoding: str | None, stack: ExitStack) -> Source:
+    start = stream.read(LARGE)
+    if len(start) < LARGE:
+        return Source.of_bytes(name, start, encoding)
+    if not stat.S_ISREG(os.fstat(stream.fileno()).st_mode) or stream.tell() != len(start):
+        import shutil
+        import tempfile
+
+        spool = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        spool.write(start)
+        shutil.copyfileobj(stream, spool, 1 << 20)
+        spool.flush()
+        stream = spool
+    descriptor = stream.fileno()
+
+    def reopen() -> IO[bytes]:
+        os.lseek(descriptor, 0, os.SEEK_SET)
+        return open(descriptor, "rb", buffering=1 << 20, closefd=False)
+
+    return Source(name, os.fstat(descriptor).st_size, reopen, encoding)

@@ -1,0 +1,164 @@
+"""Delimited text as people save it: finding the header and the separator, and cutting it into rows."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.source import Source, Text
+from dirichlet_cli.wording import listed, quoted
+
+BLOCK = 1 << 19
+"""Characters in a block: enough to repay numpy's calls, few enough to stay in the processor's cache."""
+FORMULA = re.compile(r"'*[=+\-@#]")
+"""What starts a formula or a comment. Such a label is written with an apostrophe before it."""
+
+_SEPARATORS = ",;\t|"
+_MOST_LINES_ABOVE_HEADER = 1000
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
+
+csv.field_size_limit(2**31 - 1)
+
+
+class Block(NamedTuple):
+    """Whole rows."""
+
+    text: str
+    first_line: int
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    commented: bool
+
+
+@dataclass(frozen=True)
+class Table:
+    source: Source
+    separator: str
+    names: list[str]
+    above: list[str]
+    """The lines above the header."""
+
+    @classmethod
+    def find(cls, source: Source, likeness: Callable[[Sequence[str]], float], wanted: str) -> "Table":
+        """The header is the first line that some separator splits into names with a likeness of 1."""
+        above: list[str] = []
+        best: tuple[float, int, list[str]] = (0, 1, [])
+        with source.text() as text:
+            while len(above) < _MOST_LINES_ABOVE_HEADER and (line := text.lines(0, len(above) + 1)):
+                for separator in [mark for mark in _SEPARATORS if mark in line] or ",":
+                    names = [name.strip() for name in loose_cells(line.lstrip("# "), separator)]
+                    if (score := likeness(names)) >= 1:
+                        return cls(source, separator, names, above)
+                    if score > best[0] or not best[2]:
+                        best = (score, len(above) + 1, names if any(names) else [])
+                above.append(line.rstrip("\n"))
+        raise InputError(
+            f"no line is a header with {wanted}",
+            "name the columns so, and separate them with commas, semicolons or tabs",
+            (f"line {best[1]} has {listed(map(quoted, best[2]))}",),
+        )
+
+    @property
+    def header_line(self) -> int:
+        return len(self.above) + 1
+
+    def blocks(self) -> Iterator[Block]:
+        with self._below_header() as text:
+            line = self.header_line + 1
+            while lines := text.lines(BLOCK, line):
+                while self._ends_inside_quotes(lines) and (
+                    more := text.lines(len(lines), line + lines.count("\n"))
+                ):
+                    lines += more
+                yield Block(lines if lines.endswith("\n") else lines + "\n", line)
+                line += _line_count(lines)
+
+    def sample(self) -> list[Row]:
+        """The first rows, as far as they can be read."""
+        with self._below_header() as text:
+            lines = text.lines(1 << 14, self.header_line + 1).split("\n")[:100]
+        return [Row(0, loose_cells(line, self.separator), line.startswith("#")) for line in lines]
+
+    @contextmanager
+    def _below_header(self) -> Iterator[Text]:
+        with self.source.text() as text:
+            for line in range(self.header_line):
+                text.lines(0, line + 1)
+            yield text
+
+    def _ends_inside_quotes(self, lines: str) -> bool:
+        last = lines.rfind('"')
+        # A quote that follows ordinary text cannot open a cell.
+        if last < 0 or (last > 0 and lines[last - 1] not in self.separator + '\n" '):
+            return False
+        try:
+            for _ in self.rows(Block(lines, 0)):
+                pass
+        except _UnclosedQuoteError:
+            return True
+        except InputError:
+            pass  # it is reported, with its line, when the block is read
+        return False
+
+    def rows(self, block: Block) -> Iterator[Row]:
+        """Every row that is not blank."""
+        text, line = block
+        if '"' not in text:
+            for number, raw in enumerate(text.split("\n"), line):
+                if raw.strip(self.separator + " \t\u00a0"):
+                    yield Row(number, raw.split(self.separator), raw[0] == "#")
+            return
+        lines = re.sub(f'" +(?=[{self.separator}\n])', '"', text).split("\n")
+        reader = csv.reader(
+            (raw + "\n" for raw in lines), delimiter=self.separator, skipinitialspace=True, strict=True
+        )
+        try:
+            for cells in reader:
+                if any(cell.strip() for cell in cells):
+                    yield Row(line, cells, lines[line - block.first_line].startswith("#"))
+                line = block.first_line + reader.line_num
+        except csv.Error as error:
+            kind = _UnclosedQuoteError if "end of data" in str(error) else InputError
+            remedy = 'close the quote at the end of the cell, and write a quote within it as ""'
+            raise kind("a quoted cell does not end where it should", remedy, place=f"line {line}") from None
+
+    def number(self, cell: str) -> str:
+        """A cell's number with a decimal point, whichever mark it was written with."""
+        if "," not in cell and self.separator != ";":
+            return cell
+        found = _THOUSANDS.fullmatch(cell.strip())
+        if found:
+            plain = found[0].replace(found[1], "")
+            raise InputError(
+                f"{quoted(found[0])} is ambiguous: its mark may separate thousands or decimals",
+                f"write {plain}, or add a 0 at the end to make it a decimal",
+            )
+        return cell.replace(",", ".") if cell.count(",") == 1 and "." not in cell else cell
+
+
+class _UnclosedQuoteError(InputError):
+    pass
+
+
+def _line_count(lines: str) -> int:
+    if len(lines) < BLOCK:
+        return lines.count("\n")
+    import numpy as np  # ten times as fast, and loaded anyway for a file of this size
+
+    return int(np.count_nonzero(np.frombuffer(lines.encode(), np.uint8) == ord("\n")))
+
+
+def loose_cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line.rstrip("\n")], delimiter=separator, skipinitialspace=True), [])
+
+
+def label_in(cell: str) -> str | None:
+    """A cell's label, without the apostrophe that keeps a spreadsheet from running it."""
+    text = cell.strip()
+    return (text[1:] if text[:1] == "'" and FORMULA.match(text) else text) or None
