@@ -1,0 +1,54 @@
+"""Turn many people's probability reports into one exact forecast. See docs/python.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from dirichlet_cli.errors import DaggError, InputError, UnreachableError
+    from dirichlet_cli.pipeline.api import (
+        DaggWarning,
+        aggregate,
+        aggregate_all,
+        load,
+        load_all,
+        recover,
+        recover_all,
+        report,
+    )
+    from dirichlet_cli.society.models import Society, Type
+    from dirichlet_cli.society.results import Aggregate, Recovery
+
+__all__ = [
+    "Aggregate",
+    "DaggError",
+    "DaggWarning",
+    "InputError",
+    "Recovery",
+    "Society",
+    "Type",
+    "UnreachableError",
+    "aggregate",
+    "aggregate_all",
+    "load",
+    "load_all",
+    "recover",
+    "recover_all",
+    "report",
+]
+
+_HOMES = ("errors", "society.models", "society.results", "pipeline.api")
+
+
+def __getattr__(name: str) -> object:
+    """Load a name on first use, so that the command starts without what it does not need."""
+    if name in __all__:
+        for home in _HOMES:
+            if found := getattr(import_module(f"{__name__}.{home}"), name, None):
+                return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,182 @@
+"""An account for each society of a file: its running sum, its types and its faults."""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import NamedTuple, Self, TypeVar
+
+from gmpy2 import mpq
+
+from dirichlet_cli.errors import DaggError, InputError
+from dirichlet_cli.files.records import Heading, Record, Remarks
+from dirichlet_cli.rational import brief
+from dirichlet_cli.society.diagnosis import PriorSearch
+from dirichlet_cli.society.models import Member
+from dirichlet_cli.society.reading import Evidence
+from dirichlet_cli.society.rounding import Unpinned
+from dirichlet_cli.society.tally import Tally
+from dirichlet_cli.society.weights import scale_of
+from dirichlet_cli.wording import listed, printable, quoted
+
+_Member = TypeVar("_Member", bound=Member)
+
+
+class Entry(NamedTuple):
+    """A type and what it was found to have seen."""
+
+    position: int
+    name: str | None
+    weight: mpq
+    evidence: Evidence | Unpinned
+
+
+class Fault(NamedTuple):
+    position: int
+    is_unreachable: bool
+    word: Callable[[], DaggError]
+    """Wording a fault costs far more than finding it, and most are never shown."""
+
+
+class Account:
+    __slots__ = (
+        "decimal_masses",
+        "entries",
+        "fault_count",
+        "faults",
+        "first",
+        "heading",
+        "names",
+        "prior_search",
+        "question",
+        "tally",
+        "weightings",
+    )
+
+    def __init__(self, heading: Heading, question: str | None, first: int) -> None:
+        self.heading, self.question, self.first = heading, question, first
+        self.tally = Tally()
+        self.weightings: dict[str | None, int] = {}
+        """Where each way of weighing types is first used."""
+        self.decimal_masses = False
+        self.entries: list[Entry] = []
+        self.names: dict[str, list[int]] = {}
+        """Where each name stands, in a thorough reading."""
+        self.faults: list[Fault] = []
+        self.fault_count = 0
+        self.prior_search: PriorSearch | None = None
+
+    @property
+    def place(self) -> str:
+        return self.heading.place + ("" if self.question is None else f", question {quoted(self.question)}")
+
+    def weighed(self, weighting: str | None, position: int, is_decimal: bool) -> Self:
+        self.weightings[weighting] = min(self.weightings.get(weighting, position), position)
+        self.decimal_masses |= is_decimal
+        return self
+
+    @property
+    def weighting(self) -> str | None:
+        return next(iter(self.weightings))
+
+    def scale(self, total_weight: mpq, normalize: bool, notes: list[str]) -> mpq:
+        weighting = self.weighting
+        scale = scale_of(
+            total_weight, weighting, self.heading.scale, decimal=self.decimal_masses, normalize=normalize
+        )
+        if weighting == "mass" and total_weight != 1:
+            notes.append(f"{self.place}: the masses sum to {brief(total_weight)}, and were divided by that")
+        return scale
+
+    def repeated_names(self) -> Iterator[str]:
+        for name, positions in self.names.items():
+            if len(positions) > 1:
+                places = listed(map(self.heading.where, sorted(positions)))
+                yield f"{self.place}: {len(positions):,} separate types are named {quoted(name)}: {places}"
+
+    def worded_faults(self, every: bool) -> list[DaggError]:
+        """Every fault, or else the gravest with the number of the others."""
+        errors = [fault.word() for fault in (self.faults if every else self.faults[-1:])]
+        if errors and not every and self.fault_count > 1:
+            errors[0].details += ("it is not the only fault: `dagg check` lists them all",)
+        if errors and (other := self._other_prior()):
+            errors[-1].details += (other,)
+        if len(self.weightings) > 1:
+            uses = sorted((position, weighting) for weighting, position in self.weightings.items())
+            found = listed(f"{self.heading.where(at)} has {weighting or 'neither'}" for at, weighting in uses)
+            remedy = 'give every type a "mass", or every type "agents", or none either'
+            errors.append(
+                InputError(f"the types are weighed in different ways: {found}", remedy, place=self.place)
+            )
+        return errors
+
+    def _other_prior(self) -> str | None:
+        if self.prior_search is None:
+            return None
+        if self.tally.types:
+            self.prior_search.show(self.heading.prior.values)
+        if (least := self.prior_search.least()) is None:
+            return None
+        written = printable(least.written(self.heading.outcomes.labels))
+        return f"every report is reachable under --prior {written} (the least such); use it if the agents did"
+
+
+class Accounts:
+    """The accounts of a file, and the checks that need no prior."""
+
+    def __init__(self, is_thorough: bool = False) -> None:
+        self.accounts: dict[tuple[int, str | None], Account] = {}
+        self.is_thorough = is_thorough
+        """Whether every fault and every name is kept."""
+
+    def account(self, heading: Heading, question: str | None, position: int) -> Account:
+        account = self.accounts.get((heading.index, question))
+        if account is None:
+            account = self.accounts[heading.index, question] = Account(heading, question, position)
+        account.first = min(account.first, position)
+        return account
+
+    def admitted(self, record: Record, model: type[_Member]) -> tuple[Account, _Member | None]:
+        """The record's account, and the record as a model unless it is malformed."""
+        account = self.account(record.heading, record.question, record.position)
+        member = record.validated(model)
+        if isinstance(member, list):
+            for error in member:
+                self.refuse(account, Fault(record.position, False, error.at))
+            return account, None
+        if self.is_thorough and member.name is not None:
+            account.names.setdefault(member.name, []).append(record.position)
+        return account.weighed(
+            member.weighting, record.position, bool(member.mass and member.mass.places)
+        ), member
+
+    def refuse(self, account: Account, fault: Fault) -> None:
+        # Unless all are wanted, keep the first fault, and the first that makes the file malformed.
+        if self.is_thorough or not account.faults or account.faults[-1].is_unreachable > fault.is_unreachable:
+            account.faults.append(fault)
+        account.fault_count += 1
+
+    def sound(self, remarks: Remarks, faults: list[DaggError]) -> Iterator[Account]:
+        """The accounts without a fault, in order of first appearance. The others' faults go into `faults`."""
+        if not self.accounts and not remarks.broken:
+            raise InputError("there are no types below the header", "add a row for each type")
+        faults += remarks.broken.values()
+        ordered = sorted(self.accounts.values(), key=lambda account: (account.heading.index, account.first))
+        for _, group in groupby(ordered, lambda account: account.heading.index):
+            accounts = list(group)
+            # A row without a question might belong to any, so none of them can be trusted.
+            stray = self.accounts.get((accounts[0].heading.index, None)) if len(accounts) > 1 else None
+            if stray and not stray.faults:
+                place = f"{stray.place}, {stray.heading.where(stray.first)}"
+                faults.append(
+                    InputError(
+                        "the type has no question, but others do", "give every type its question", place=place
+                    )
+                )
+            for account in accounts:
+                errors = (
+                    account.worded_faults(self.is_thorough)
+                    if account.faults or len(account.weightings) > 1
+                    else []
+                )
+                faults += errors
+                if not errors and not stray:
+                    yield account

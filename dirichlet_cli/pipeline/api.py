@@ -1,0 +1,117 @@
+"""The Python API: the same jobs as the commands, with faults raised and notes given as warnings."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypedDict, TypeVar, Unpack
+
+from pydantic import ValidationError
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.output import json_line
+from dirichlet_cli.files.source import Source
+from dirichlet_cli.pipeline import aggregate as aggregating
+from dirichlet_cli.pipeline import load as loading
+from dirichlet_cli.pipeline import recover as recovering
+from dirichlet_cli.pipeline import report as reporting
+from dirichlet_cli.pipeline.jobs import Input, Run
+from dirichlet_cli.pipeline.options import Options
+from dirichlet_cli.society.models import Counts, Setting, Society, Type, faults_of
+from dirichlet_cli.society.results import Aggregate, Recovery
+
+_Result = TypeVar("_Result")
+
+Path = str | os.PathLike[str]
+Given = Society | Mapping[str, Any] | Path
+
+
+class DaggWarning(UserWarning):
+    """Something that the command would say on standard error, such as a column that it ignored."""
+
+
+class FileKeywords(TypedDict, total=False):
+    """The options of the same names on the command line."""
+
+    prior: Any
+    scale: Any
+    ignore: Iterable[str]
+    encoding: str
+
+
+class Keywords(FileKeywords, total=False):
+    exact: bool
+    rounded_to: int
+    relaxed: bool
+    cap: Any
+    skip_unreachable: bool
+    normalize: bool
+
+
+def load(path: Path, **options: Unpack[FileKeywords]) -> Society:
+    """Read the one society in a JSON or CSV file."""
+    return only(results(loading.load(path, Options.of(**options))), "load_all")
+
+
+def load_all(path: Path, **options: Unpack[FileKeywords]) -> list[Society]:
+    """Read every society in a file: one for each question, or each line of JSON Lines."""
+    return results(loading.load(path, Options.of(**options)))
+
+
+def aggregate(society: Given, **options: Unpack[Keywords]) -> Aggregate:
+    """The exact q of a society, given as a model, a dictionary or a path."""
+    return only(results(aggregating.aggregate(as_input(society), Options.of(**options))), "aggregate_all")
+
+
+def aggregate_all(societies: Given, **options: Unpack[Keywords]) -> list[Aggregate]:
+    """The exact q of each question, in order of first appearance."""
+    return results(aggregating.aggregate(as_input(societies), Options.of(**options)))
+
+
+def recover(society: Given, **options: Unpack[Keywords]) -> Recovery:
+    """The counts behind each report of a society."""
+    return only(results(recovering.recover(as_input(society), Options.of(**options))), "recover_all")
+
+
+def recover_all(societies: Given, **options: Unpack[Keywords]) -> list[Recovery]:
+    """The counts behind each report, for each question."""
+    return results(recovering.recover(as_input(societies), Options.of(**options)))
+
+
+def report(
+    counts: Sequence[Any] | Mapping[str, Any], prior: Any, *, name: str | None = None, agents: Any = None
+) -> Type:
+    """The report of an agent who has seen `counts`. Its p is keyed by outcome if they are."""
+    given = _as_source(Counts, {"types": [{"counts": counts, "agents": agents}]})
+    [society] = results(reporting.report(given, Options.of(prior=prior)))
+    [member] = society.types
+    p = dict(zip(society.outcomes, member.p, strict=True)) if isinstance(counts, Mapping) else member.p
+    return Type.model_validate({"name": name, "agents": agents, "p": p, "b": member.b})
+
+
+def as_input(given: Given) -> Input:
+    return given if isinstance(given, str | os.PathLike) else _as_source(Society, given)
+
+
+def _as_source(model: type[Setting], given: object) -> Source:
+    """A model goes through the pipeline as its own file would, screen and all."""
+    try:
+        valid = model.model_validate(given)
+    except ValidationError as error:
+        raise faults_of(error)[0] from None
+    return Source.of_bytes(
+        model.__name__.lower(), json_line(valid.model_dump(mode="json", exclude_none=True)).encode()
+    )
+
+
+def results(run: Run[_Result]) -> list[_Result]:
+    for note in run.notes:
+        warnings.warn(note, DaggWarning, stacklevel=3)
+    if run.faults:
+        raise run.faults[0]
+    return run.results
+
+
+def only(several: list[_Result], function_for_all: str) -> _Result:
+    if len(several) > 1:
+        raise InputError(f"there are {len(several):,} societies", f"call {function_for_all}")
+    return several[0]

@@ -1,0 +1,70 @@
+"""What all jobs share: opening their input, timing their phases, and the shape of what they return."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Generic, TypeVar
+
+from dirichlet_cli.errors import DaggError
+from dirichlet_cli.files.source import Source, name_of, open_source
+from dirichlet_cli.pipeline.accounts import Account
+
+_Result = TypeVar("_Result")
+
+Input = str | os.PathLike[str] | Source
+Progress = Callable[[float], None]
+"""Told from time to time what share of the work is done."""
+
+
+def no_progress(share: float) -> None:
+    pass
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = {}
+        self._last = perf_counter()
+
+    def lap(self, phase: str) -> None:
+        """Charge the time since the last lap to a phase."""
+        now = perf_counter()
+        self.seconds[phase] = self.seconds.get(phase, 0) + now - self._last
+        self._last = now
+
+
+@dataclass
+class Run(Generic[_Result]):
+    """What came of one file: a result for each sound society, and the faults of the others."""
+
+    file: str
+    results: list[_Result] = field(default_factory=list)
+    faults: list[DaggError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    repeats: list[str] = field(default_factory=list)
+    """The names that several types share, which only a thorough reading looks for."""
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
+
+    def note(self, notes: Iterable[str]) -> None:
+        self.notes += (f"{self.file}: {note}" for note in notes)
+
+    @contextmanager
+    def catching(self, account: Account) -> Iterator[None]:
+        """A fault in one society does not stop the others."""
+        try:
+            yield
+        except DaggError as error:
+            self.faults.append(error.at(account.place))
+
+
+def run_job(given: Input, encoding: str | None, job: Callable[[Source, Run[_Result]], None]) -> Run[_Result]:
+    """Let a job fill in its run. A fault that spoils the whole file ends up there too."""
+    run: Run[_Result] = Run(given.name if isinstance(given, Source) else name_of(given))
+    try:
+        with nullcontext(given) if isinstance(given, Source) else open_source(given, encoding) as source:
+            job(source, run)
+    except DaggError as error:
+        run.results.clear()
+        run.faults.append(error.at(run.file))
+    return run

@@ -1,0 +1,91 @@
+"""How to read a society: the options that the commands and the Python API share."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from inspect import signature
+from typing import Any, TypeVar
+
+from gmpy2 import mpq
+
+from dirichlet_cli import limits
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.records import FileOptions
+from dirichlet_cli.files.settings import per_outcome, validated_setting
+from dirichlet_cli.rational import positive
+from dirichlet_cli.society.outcomes import folded
+from dirichlet_cli.society.precision import Precision
+from dirichlet_cli.society.prior import GivenPrior
+from dirichlet_cli.society.reading import Reading
+
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True)
+class Options:
+    file: FileOptions
+    encoding: str | None
+    reading: Reading
+    """How the first pass takes reports."""
+    infers_rounding: bool
+    cap: mpq | None
+    skip_unreachable: bool
+    normalize: bool
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        prior: object = None,
+        scale: object = None,
+        ignore: Iterable[str] | None = None,
+        encoding: str | None = None,
+        exact: bool = False,
+        rounded_to: int | None = None,
+        relaxed: bool = False,
+        cap: object = None,
+        skip_unreachable: bool = False,
+        normalize: bool = False,
+    ) -> "Options":
+        readings = {"--exact": exact, "--rounded-to": rounded_to is not None, "--relaxed": relaxed}
+        chosen = [flag for flag, is_chosen in readings.items() if is_chosen]
+        if len(chosen) > 1:
+            raise InputError(f"{' and '.join(chosen)} are different readings of the reports", "choose one")
+        check_range("--rounded-to", rounded_to, 0, limits.ROUNDED_TO)
+        names = [ignore] if isinstance(ignore, str) else ignore or ()
+        ignored = frozenset(folded(part) for name in names for part in (name, *name.split(",")))
+        return cls(
+            FileOptions(option("--prior", _prior, prior), option("--scale", positive, scale), ignored),
+            encoding,
+            Reading(None if rounded_to is None else Precision.declared(rounded_to), relaxed),
+            infers_rounding=not chosen,
+            cap=option("--cap", positive, cap),
+            skip_unreachable=skip_unreachable,
+            normalize=normalize,
+        )
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> "Options":
+        """From those of a command's arguments that are options of this kind."""
+        return cls.of(**{name: arguments[name] for name in signature(cls.of).parameters if name in arguments})
+
+    def without_needing_prior(self) -> "Options":
+        return replace(self, file=replace(self.file, needs_prior=False))
+
+
+def option(flag: str, convert: Callable[[Any], _Value], given: object) -> _Value | None:
+    try:
+        return None if given is None else convert(given)
+    except InputError as error:
+        raise InputError(
+            error.problem, error.remedy, place=flag + error.place.removeprefix(flag[2:])
+        ) from None
+
+
+def check_range(flag: str, given: int | None, least: int, most: int) -> None:
+    if given is not None and not least <= given <= most:
+        broken = f"past the limit of {most:,}" if given > most else f"below {least:,}"
+        raise InputError(f"{given:,} is {broken}", f"give a number from {least:,} to {most:,}", place=flag)
+
+
+def _prior(given: object) -> GivenPrior | None:
+    return validated_setting({"prior": per_outcome(given) if isinstance(given, str) else given}).prior

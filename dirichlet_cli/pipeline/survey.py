@@ -1,0 +1,116 @@
+"""Reading all of a file's reports, in as many passes as its precision takes to settle."""
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from gmpy2 import mpq, mpz
+
+from dirichlet_cli.files.readers import society_reader
+from dirichlet_cli.files.records import Batch, Reader, Record
+from dirichlet_cli.files.source import Source
+from dirichlet_cli.pipeline.accounts import Account
+from dirichlet_cli.pipeline.jobs import Progress, Run
+from dirichlet_cli.pipeline.ledger import Ledger
+from dirichlet_cli.pipeline.options import Options
+from dirichlet_cli.society.results import Status, Summary
+
+
+class Surveyed(NamedTuple):
+    """A society with no fault."""
+
+    account: Account
+    summary: Summary
+    weight: mpz
+    evidence: list[mpz]
+    denominator: mpz
+    """Σw and each Σw·cᵢ are over this."""
+
+    @property
+    def agents_per_weight(self) -> mpq:
+        return self.summary.scale * self.denominator / self.weight
+
+
+def survey(
+    source: Source,
+    options: Options,
+    run: Run[Any],
+    progress: Progress,
+    *,
+    keep_types: bool = False,
+    thorough: bool = False,
+) -> Iterator[Surveyed]:
+    """The sound societies of a file. The faults of the others, and any notes, go into the run."""
+    reader = society_reader(source, options.file)
+    ledger = Ledger(options, None, keep_types, thorough)
+    _read(source, reader, ledger, run, progress)
+    while ledger.is_outdated:
+        ledger = Ledger(options, ledger, keep_types, thorough)
+        _read(source, reader, ledger, run, progress)
+    run.note(reader.remarks.notes)
+    run.repeats += (
+        note for account in ledger.accounts.values() if account.names for note in account.repeated_names()
+    )
+    for account in ledger.sound(reader.remarks, run.faults):
+        with run.catching(account):
+            yield _surveyed(account, ledger, run)
+
+
+def _read(source: Source, reader: Reader, ledger: Ledger, run: Run[Any], progress: Progress) -> None:
+    """One pass, which ends early if the reading turns out to be the wrong one."""
+    done = 0
+    with closing(_unproved(source, reader, ledger, run)) as batches:
+        for size, records in batches:
+            for record in records:
+                if ledger.is_outdated:
+                    break
+                ledger.read(record)
+            run.stopwatch.lap("prove")
+            if ledger.is_outdated:
+                return
+            done += size
+            progress(done / source.size)
+
+
+def _unproved(
+    source: Source, reader: Reader, ledger: Ledger, run: Run[Any]
+) -> Generator[tuple[int, Iterable[Record]], None, None]:
+    def batches() -> Iterator[Batch]:
+        for batch in reader.batches():
+            run.stopwatch.lap("read")
+            yield batch
+
+    if source.is_large:
+        from dirichlet_cli.pipeline.bulk import BulkPass
+
+        yield from BulkPass(ledger).unproved(batches())
+    else:
+        yield from ((batch.size, batch.records()) for batch in batches())
+
+
+def _surveyed(account: Account, ledger: Ledger, run: Run[Any]) -> Surveyed:
+    tally, heading, reading = account.tally, account.heading, ledger.reading
+    denominator, (weight, *evidence) = tally.sums.total()
+    total = mpq(weight, denominator)
+    scale = account.scale(total, ledger.options.normalize, run.notes)
+    status: Status = "exact"
+    if reading.relaxed:
+        status = "relaxed"
+    elif tally.rounded:
+        status = "bounded" if tally.unpinned else "recovered"
+    summary = Summary(
+        file=run.file,
+        question=account.question,
+        outcomes=heading.outcomes.labels,
+        prior=heading.prior,
+        scale=scale,
+        types=tally.types,
+        status=status,
+        precision=reading.precision if tally.rounded else None,
+        normalized=account.weighting == "mass" and total != 1,
+        capped=tally.capped,
+        skipped=tally.skipped,
+        negative=tally.negative,
+        unpinned=len(tally.unpinned),
+    )
+    return Surveyed(account, summary, weight, evidence, denominator)
