@@ -1,0 +1,3 @@
+from dirichlet_cli.cli.app import main
+
+main()

@@ -1,0 +1,73 @@
+"""The `dagg` command."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from dirichlet_cli import __version__
+from dirichlet_cli.cli.exits import exits_on_faults
+
+COMMANDS = ("aggregate", "check", "recover", "report", "schema")
+"""Each is the function of that name in the module of that name."""
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"dagg {__version__}")
+        raise typer.Exit
+
+
+def _dagg(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """Turn many people's probability reports into one exact forecast.
+
+    Each agent reports a distribution p and the chance b that two draws match. dagg recovers the
+    counts behind each report, and pools them as if it had seen everyone's data.
+
+    \b
+    Examples:
+      dagg report --counts rain=7,sun=1 --prior 1 > radar.json
+      dagg aggregate examples/weather.json
+    """
+
+
+def build(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        name="dagg",
+        callback=_dagg,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for command in commands:
+        name = command.replace("-", "_")
+        app.command(command)(getattr(import_module(f"dirichlet_cli.cli.{name}"), name))
+    return app
+
+
+def main() -> None:
+    # A closed pipe ends the run quietly; Typer would exit 1, which reads as a verdict.
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Idle BLAS threads spin on the cores that the screen needs, and a run makes few reference cycles.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000, 100, 100)
+    with exits_on_faults():
+        try:
+            # Setting up a command takes time, so a run sets up only its own.
+            build([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="dagg")
+        finally:
+            sys.stdout.flush()
+            gc.freeze()

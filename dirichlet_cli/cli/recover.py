@@ -1,0 +1,49 @@
+from typing import IO
+
+from dirichlet_cli.cli import options as shared
+from dirichlet_cli.cli.running import Output, finish, inputs, run_each, timed
+from dirichlet_cli.files.societies import recoveries_csv, recovery_json
+from dirichlet_cli.pipeline import recover as job
+from dirichlet_cli.pipeline.options import Options
+
+
+def recover(
+    file: shared.File = None,
+    prior: shared.Prior = None,
+    scale: shared.Scale = None,
+    exact: shared.Exact = False,
+    rounded_to: shared.RoundedTo = None,
+    relaxed: shared.Relaxed = False,
+    cap: shared.Cap = None,
+    skip_unreachable: shared.SkipUnreachable = False,
+    normalize: shared.Normalize = False,
+    ignore: shared.Ignore = None,
+    encoding: shared.Encoding = None,
+    output_format: shared.OutputFormat = None,
+    output_file: shared.OutputFile = None,
+    timing: shared.Timing = False,
+) -> None:
+    """Print the counts behind each report.
+
+    The table adds each type's concentration and its share of the evidence. The JSON and the CSV are
+    counts files, which `dagg report` turns back into reports.
+
+    \b
+    Examples:
+      dagg recover examples/weather.json
+      dagg recover examples/weather.json --format csv | dagg report | dagg aggregate
+    """
+    options = Options.among(locals())
+    paths = inputs([file])
+    output = Output.of(output_format, output_file, paths)
+    [run] = run_each(paths, lambda path, progress: job.recover(path, options, progress))
+
+    def table(stream: IO[str]) -> None:
+        from dirichlet_cli.display.recoveries import show_recoveries
+
+        show_recoveries(run, stream)
+
+    if run.results:
+        lines = (timed(recovery_json(result), run, timing) for result in run.results)
+        output.write(json=lines, csv=recoveries_csv(run.results), table=table)
+    finish([run], [result.summary for result in run.results])

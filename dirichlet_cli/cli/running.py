@@ -1,0 +1,148 @@
+"""What every command does around its job: finding its input, reporting, writing and exiting."""
+
+import io
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, NoReturn, TypeVar
+
+import typer
+
+from dirichlet_cli.cli.exits import ONLY_BOUNDS, code_of, gravest, say
+from dirichlet_cli.cli.options import Format
+from dirichlet_cli.display.progress import progress_bar
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.output import json_line, whole_file
+from dirichlet_cli.files.source import STANDARD_INPUT
+from dirichlet_cli.pipeline.jobs import Input, Progress, Run
+from dirichlet_cli.society.results import Summary
+from dirichlet_cli.wording import counted, printable
+
+_Result = TypeVar("_Result")
+
+_EXTENSIONS = {
+    ".json": Format.JSON,
+    ".jsonl": Format.JSON,
+    ".ndjson": Format.JSON,
+    ".csv": Format.CSV,
+    ".txt": Format.TABLE,
+}
+_MOST_MESSAGES = 20
+
+
+def inputs(files: Iterable[Path | None] | None) -> list[str]:
+    paths = [str(file) for file in files or () if file is not None]
+    if not paths and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("no input was given", "name a file, or pipe one in; -h shows examples")
+    if paths.count(STANDARD_INPUT) > 1:
+        raise InputError("standard input can be read only once", "give - once")
+    return paths or [STANDARD_INPUT]
+
+
+@dataclass(frozen=True)
+class Output:
+    format: Format
+    path: Path | None
+
+    @classmethod
+    def of(
+        cls,
+        chosen: Format | None,
+        path: Path | None,
+        read: Iterable[Input] = (),
+        default: Format = Format.TABLE,
+    ) -> "Output":
+        if path is None or str(path) == "-":
+            return cls(chosen or default, None)
+        refuse_overwriting(path, read)
+        chosen = chosen or (_EXTENSIONS.get(path.suffix.lower()) if path.suffix else default)
+        if chosen is None:
+            raise InputError(
+                f"the extension of {printable(path.name)} names no format",
+                "use .json, .csv or .txt, or pass --format",
+            )
+        return cls(chosen, path)
+
+    @contextmanager
+    def stream(self) -> Iterator[IO[str]]:
+        if self.path is not None:
+            with whole_file(self.path) as stream:
+                yield stream
+            return
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Data is always UTF-8. A table is for the terminal, in whatever encoding that has.
+            sys.stdout.reconfigure(
+                encoding=None if self.format is Format.TABLE else "utf-8", errors="replace"
+            )
+        yield sys.stdout
+
+    def write(
+        self, *, json: Iterable[object], csv: Iterable[str], table: Callable[[IO[str]], None] | None = None
+    ) -> None:
+        """Write one of the three. They are lazy, so the other two cost nothing."""
+        with self.stream() as stream:
+            if self.format is Format.TABLE and table:
+                table(stream)
+            else:
+                stream.writelines(csv if self.format is Format.CSV else map(json_line, json))
+
+
+def refuse_overwriting(path: Path, read: Iterable[Input]) -> None:
+    if path.is_file() and any(
+        isinstance(each, str) and Path(each).is_file() and path.samefile(each) for each in read
+    ):
+        raise InputError(
+            f"{printable(str(path))} is also an input, and would be lost", "write to another file"
+        )
+
+
+def run_each(
+    given: Sequence[Input], job: Callable[[Input, Progress], Run[_Result]], *, says_faults: bool = True
+) -> list[Run[_Result]]:
+    """Run the job on each input. A bad one does not stop the others."""
+    with progress_bar() as show:
+        runs = []
+        for done, each in enumerate(given):
+            runs.append(job(each, lambda share, done=done: show((done + share) / len(given))))  # type: ignore[misc]
+    for run in runs:
+        _say_some("note", [[note] for note in run.notes])
+        if says_faults:
+            _say_some("error", [fault.lines() for fault in run.faults])
+    return runs
+
+
+def _say_some(kind: str, messages: list[list[str]]) -> None:
+    for lines in messages[:_MOST_MESSAGES]:
+        say(kind, *lines)
+    if len(messages) > _MOST_MESSAGES:
+        say(kind, f"and {len(messages) - _MOST_MESSAGES:,} more; `dagg check` lists every fault")
+
+
+def timed(line: dict[str, Any], run: Run[Any], wanted: bool) -> dict[str, Any]:
+    return (
+        line | {"timing": {phase: round(time, 6) for phase, time in run.stopwatch.seconds.items()}}
+        if wanted
+        else line
+    )
+
+
+def finish(
+    runs: Iterable[Run[Any]], summaries: Sequence[Summary] = (), codes: Iterable[int] = ()
+) -> NoReturn:
+    """Say what was done to the input, and exit with the gravest code that was earned."""
+    skipped, capped, unpinned = (
+        sum(getattr(each, name) for each in summaries) for name in ("skipped", "capped", "unpinned")
+    )
+    if skipped:
+        say("note", f"left out {counted(skipped, 'unreachable type')}")
+    if capped:
+        say("note", f"capped the counts of {counted(capped, 'type')}")
+    if unpinned:
+        say(
+            "note",
+            f"only bounds can be given: the digits of {counted(unpinned, 'report')} do not pin the counts",
+        )
+    faults = (code_of(fault) for run in runs for fault in run.faults)
+    raise typer.Exit(gravest([*faults, *codes, *[ONLY_BOUNDS] * bool(unpinned)]))

@@ -1,0 +1,27 @@
+import json
+from typing import Annotated, Literal
+
+from typer import Argument
+
+from dirichlet_cli.cli import options as shared
+from dirichlet_cli.cli.options import Format
+from dirichlet_cli.cli.running import Output
+from dirichlet_cli.files import schemas
+
+
+def schema(
+    name: Annotated[
+        Literal["society", "counts", "aggregate"],
+        Argument(help="A society, a counts file, or a line of results."),
+    ] = "society",
+    output_file: shared.OutputFile = None,
+) -> None:
+    """Print the JSON Schema of a file format.
+
+    \b
+    Examples:
+      dagg schema
+      dagg schema aggregate
+    """
+    with Output.of(Format.JSON, output_file).stream() as stream:
+        print(json.dumps(schemas.schema(name), indent=2), file=stream)
