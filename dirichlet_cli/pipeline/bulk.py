@@ -2,10 +2,11 @@
 
 import os
 import threading
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +76,8 @@ class BulkPass:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._sum = GroupSum()
+        self._sums: defaultdict[int, GroupSum] = defaultdict(GroupSum)
+        """By the number of outcomes, which may differ from one JSON line to the next."""
         self._societies: list[_Society] = []
         self._numberings: dict[tuple[Heading, str | None], _Numbering] = {}
         self._lock = threading.Lock()
@@ -92,7 +94,9 @@ class BulkPass:
                     yield self._entered(waiting.popleft().result())
             while waiting:
                 yield self._entered(waiting.popleft().result())
-        for number, first, is_decimal, tally in self._sum.tallies():
+        for number, first, is_decimal, tally in chain.from_iterable(
+            map(GroupSum.tallies, self._sums.values())
+        ):
             heading, question, weighting = self._societies[number]
             self._ledger.account(heading, question, first).weighed(weighting, first, is_decimal).tally.merge(
                 tally
@@ -101,7 +105,7 @@ class BulkPass:
     def _entered(self, screened: _Screened) -> tuple[int, Iterable[Record]]:
         self._ledger.see(*screened.shown)
         if screened.groups:
-            self._sum.add(screened.groups)
+            self._sums[len(screened.groups.sums)].add(screened.groups)
         if screened.singly:
             screened.singly()
         return screened.size, screened.rest

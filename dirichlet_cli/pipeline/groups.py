@@ -105,4 +105,4 @@ class GroupSum:
             self._waiting = self._kept = self._parts[0].sums.size
 
     def tallies(self) -> Iterator[tuple[int, int, bool, Tally]]:
-        return Groups.joined(self._parts).tallies() if self._parts else iter(())
+        return Groups.joined(self._parts).tallies()

@@ -66,7 +66,7 @@ def csv_columns(
 
 
 def _quotes_are_regular(text: Bytes, separator: str) -> bool:
-    """Whether quotes only open cells, close them or come doubled, so that their count tells what is quoted."""
+    """Whether quotes only open cells, close them or come doubled, so that counting them is enough."""
     quotes = np.flatnonzero(text.codes == QUOTE)
     allowed = np.zeros(256, bool)
     allowed[[ord(separator), ord("\n"), QUOTE]] = True

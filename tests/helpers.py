@@ -1,0 +1,64 @@
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
+
+from dirichlet_cli.files import source, table
+from dirichlet_cli.pipeline.aggregate import aggregate
+from dirichlet_cli.pipeline.options import Options
+
+ROOT = Path(__file__).parent.parent
+ENVIRONMENT = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    "COLUMNS": "80",
+    "PYTHONUTF8": "1",
+}
+
+
+def dagg(*arguments, stdin="", **environment):
+    """Run the real command."""
+    return subprocess.run(
+        [sys.executable, "-m", "dirichlet_cli", *map(str, arguments)],
+        **({"stdin": subprocess.DEVNULL} if stdin is None else {"input": stdin}),
+        capture_output=True,
+        encoding="utf-8",
+        cwd=ROOT,
+        env=ENVIRONMENT | environment,
+        timeout=120,
+    )
+
+
+def json_lines(*arguments, code=0, **keywords):
+    done = dagg(*arguments, "--format", "json", **keywords)
+    assert done.returncode == code, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@contextmanager
+def path_for(large, block=300):
+    """Send even a tiny input down the large-file path, in blocks of a few rows, or keep a long one off it."""
+    with mock.patch.object(source, "LARGE", 0 if large else 10**12), mock.patch.object(table, "BLOCK", block):
+        yield
+
+
+def run(text, large=False, job=aggregate, block=300, **options):
+    data = text if isinstance(text, bytes) else text.encode()
+    given = Options.of(**options)
+    with path_for(large, block):
+        return job(source.Source.of_bytes("in", data, given.encoding), given)
+
+
+def result_of(text, large=False, **options):
+    done = run(text, large, **options)
+    assert not done.faults, str(done.faults[0])
+    [result] = done.results
+    return result
+
+
+def fault_of(text, large=False, **options):
+    done = run(text, large, **options)
+    assert not done.results
+    return done.faults[0]
