@@ -6,19 +6,24 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from dirichlet_cli.errors import DaggError, InputError, UnreachableError
-    from dirichlet_cli.pipeline.api import (
+    from dirichlet_cli.api import (
         DaggWarning,
         aggregate,
         aggregate_all,
         load,
         load_all,
+        plot,
         recover,
         recover_all,
         report,
+        score,
+        simulate,
+        verify_truthful,
     )
+    from dirichlet_cli.errors import DaggError, InputError, UnreachableError
     from dirichlet_cli.society.models import Society, Type
-    from dirichlet_cli.society.results import Aggregate, Recovery
+    from dirichlet_cli.society.results import Aggregate, Recovery, Settlement
+    from dirichlet_cli.society.truthfulness import Verdict
 
 __all__ = [
     "Aggregate",
@@ -26,19 +31,25 @@ __all__ = [
     "DaggWarning",
     "InputError",
     "Recovery",
+    "Settlement",
     "Society",
     "Type",
     "UnreachableError",
+    "Verdict",
     "aggregate",
     "aggregate_all",
     "load",
     "load_all",
+    "plot",
     "recover",
     "recover_all",
     "report",
+    "score",
+    "simulate",
+    "verify_truthful",
 ]
 
-_HOMES = ("errors", "society.models", "society.results", "pipeline.api")
+_HOMES = ("errors", "society.models", "api")
 
 
 def __getattr__(name: str) -> object:

@@ -169,6 +169,42 @@ def approximate(value: mpq, digits: int = 6) -> str:
     return f"{mpfr(value, 4 * digits + 64):.{digits}g}".replace(".0e", "e").removesuffix(".0")
 
 
+def nearest_whole(numerator: mpz, denominator: mpz) -> mpz:
+    """Halves go to the even neighbour."""
+    quotient, remainder = divmod(2 * numerator + denominator, 2 * denominator)
+    return quotient - 1 if not remainder and quotient % 2 else quotient
+
+
+def significant(numerator: mpz, denominator: mpz, digits: int) -> str:
+    """The ratio, correctly rounded to so many significant digits."""
+    if not numerator:
+        return "0"
+    size, ten = mpz(abs(numerator)), mpz(10)
+    # Start from an exponent that is surely not too large, and raise it until the digits fit.
+    exponent = (size.bit_length() - denominator.bit_length() - 1) * 301_029_995 // 10**9 - 1
+    while True:
+        shift = digits - 1 - exponent
+        rounded = (
+            nearest_whole(size * ten**shift, denominator)
+            if shift >= 0
+            else nearest_whole(size, denominator * ten**-shift)
+        )
+        text = str(rounded)
+        if len(text) == digits:
+            break
+        exponent += max(len(text) - digits - (text.rstrip("0") == "1"), 1)
+    sign = "-" if numerator < 0 else ""
+    if -7 < exponent < 0:
+        return f"{sign}0.{'0' * (-exponent - 1)}{text}"
+    point, power = (exponent + 1, "") if 0 <= exponent < digits else (1, f"e{exponent:+d}")
+    return f"{sign}{text[:point]}.{text[point:]}".removesuffix(".") + power
+
+
+def to_places(value: mpq, places: int) -> Stated:
+    unit = mpz(10) ** places
+    return Stated(nearest_whole(value.numerator * unit, value.denominator), unit, places)
+
+
 def brief(number: mpq | Stated, width: int = 40) -> str:
     """The number in full if it is short, else its size and how many digits it has."""
     if number.numerator.bit_length() + number.denominator.bit_length() < 8 * width:

@@ -1,7 +1,9 @@
-"""The mathematics run forwards on `fractions`. It shares no code with the product and never recovers counts."""
+"""The mathematics run forwards on `fractions`. It shares no code with the product."""
 
 import json
+from decimal import Decimal
 from fractions import Fraction
+from itertools import product
 
 
 def report(counts, prior):
@@ -51,3 +53,35 @@ def society_json(all_counts, prior, write=str, indent=None, **columns):
 
 def fractions(values):
     return [Fraction(str(value)) for value in values]
+
+
+def decimal(value):
+    return Decimal(value.numerator) / value.denominator
+
+
+def score(rule, p, b, first, second):
+    """In the current decimal context."""
+    matching = decimal(2 * b * (first == second) - b * b)
+    if rule == "brier":
+        return decimal(2 * p[first] - sum(share * share for share in p)) + matching
+    if rule == "linear":
+        return decimal(p[first]) + matching
+    return decimal(p[first]).ln() + (matching if rule == "two-sample" else 0)
+
+
+def expected_score(rule, counts, prior, p, b):
+    """Summed over every pair of samples."""
+    alpha = [Fraction(start) + count for start, count in zip(prior, counts, strict=True)]
+    total, pairs = sum(alpha), product(range(len(alpha)), repeat=2)
+    return sum(
+        decimal(alpha[i] * (alpha[j] + (i == j)) / total / (total + 1)) * score(rule, p, b, i, j)
+        for i, j in pairs
+    )
+
+
+def regret(rule, truth, lie):
+    """By the closed formula of the two truthful rules."""
+    (p, b), (r, d) = truth, lie
+    if rule == "brier":
+        return decimal(sum((x - y) ** 2 for x, y in zip(p, r, strict=True)) + (d - b) ** 2)
+    return sum(decimal(x) * decimal(x / y).ln() for x, y in zip(p, r, strict=True)) + decimal((d - b) ** 2)

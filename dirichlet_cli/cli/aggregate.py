@@ -1,7 +1,9 @@
-from typing import IO
+from typing import IO, Annotated
+
+from typer import Option
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.running import Output, finish, inputs, run_each, timed
+from dirichlet_cli.cli.running import Output, check_plot, finish, inputs, run_each, timed
 from dirichlet_cli.files.aggregates import aggregate_json, aggregates_csv
 from dirichlet_cli.pipeline import aggregate as job
 from dirichlet_cli.pipeline.options import Options
@@ -17,6 +19,15 @@ def aggregate(
     cap: shared.Cap = None,
     skip_unreachable: shared.SkipUnreachable = False,
     normalize: shared.Normalize = False,
+    interval: Annotated[
+        str | None,
+        Option(
+            "--interval",
+            metavar="LEVEL",
+            help="Add a credible interval for each outcome's chance, such as 0.95.",
+        ),
+    ] = None,
+    plot: shared.Plot = None,
     ignore: shared.Ignore = None,
     encoding: shared.Encoding = None,
     output_format: shared.OutputFormat = None,
@@ -31,13 +42,21 @@ def aggregate(
     \b
     Examples:
       dagg aggregate examples/weather.json
-      dagg aggregate examples/votes.csv --format csv
+      dagg aggregate examples/votes.csv --interval 0.95 --format csv
       dagg report examples/sightings.counts.csv | dagg aggregate --format json
     """
     options = Options.among(locals())
     paths = inputs(files)
     output = Output.of(output_format, output_file, paths)
-    runs = run_each(paths, lambda path, progress: job.aggregate(path, options, progress))
+    if plot:
+        check_plot(plot, paths)
+    level = interval or ("0.95" if plot else None)
+    runs = run_each(
+        paths,
+        lambda path, progress: job.aggregate(
+            path, options, progress, interval=level, with_reports=bool(plot)
+        ),
+    )
     results = [result for run in runs for result in run.results]
     with_file = len(paths) > 1
 
@@ -51,4 +70,8 @@ def aggregate(
             timed(aggregate_json(result, with_file), run, timing) for run in runs for result in run.results
         )
         output.write(json=lines, csv=aggregates_csv(results, with_file), table=table)
+    if results and plot:
+        from dirichlet_cli.display.aggregate_plot import plot_aggregates
+
+        plot_aggregates(results, plot)
     finish(runs, [result.summary for result in results])

@@ -13,7 +13,7 @@ import typer
 from dirichlet_cli import __version__
 from dirichlet_cli.cli.exits import exits_on_faults
 
-COMMANDS = ("aggregate", "check", "recover", "report", "schema")
+COMMANDS = ("aggregate", "check", "recover", "report", "verify-truthful", "score", "simulate", "schema")
 """Each is the function of that name in the module of that name."""
 
 

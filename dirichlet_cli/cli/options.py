@@ -74,3 +74,16 @@ OutputFile = Annotated[
     Option("--output", "-o", metavar="FILE", readable=False, help="Write to this file, whole or not at all."),
 ]
 Timing = Annotated[bool, Option("--timing", help="Add the seconds of each phase to JSON output.")]
+Plot = Annotated[
+    Path | None,
+    Option(
+        "--plot",
+        metavar="FILE",
+        readable=False,
+        help="Draw the result, as .png or .svg. Needs the plot extra.",
+    ),
+]
+Rule = Annotated[
+    str, Option("--rule", metavar="RULE", help="The scoring rule: two-sample, brier, log or linear.")
+]
+Seed = Annotated[int, Option("--seed", metavar="N", min=0, help="The same seed gives the same output.")]

@@ -6,7 +6,7 @@ from dirichlet_cli.cli import options as shared
 from dirichlet_cli.cli.options import Format
 from dirichlet_cli.cli.running import Output, finish, inputs, run_each
 from dirichlet_cli.errors import InputError
-from dirichlet_cli.files.societies import societies_csv, society_json
+from dirichlet_cli.files.societies import societies_csv, societies_json
 from dirichlet_cli.pipeline import report as job
 from dirichlet_cli.pipeline.options import Options
 
@@ -49,5 +49,5 @@ def report(
     output = Output.of(output_format and Format(output_format), output_file, given, default=Format.JSON)
     [run] = run_each(given, lambda each, progress: job.report(each, options, progress))
     if run.results:
-        output.write(json=map(society_json, run.results), csv=societies_csv(run.results))
+        output.write(json=societies_json(run.results), csv=societies_csv(run.results))
     finish([run])

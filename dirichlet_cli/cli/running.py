@@ -79,14 +79,14 @@ class Output:
         yield sys.stdout
 
     def write(
-        self, *, json: Iterable[object], csv: Iterable[str], table: Callable[[IO[str]], None] | None = None
+        self, *, json: Iterable[str], csv: Iterable[str], table: Callable[[IO[str]], None] | None = None
     ) -> None:
         """Write one of the three. They are lazy, so the other two cost nothing."""
         with self.stream() as stream:
             if self.format is Format.TABLE and table:
                 table(stream)
             else:
-                stream.writelines(csv if self.format is Format.CSV else map(json_line, json))
+                stream.writelines(csv if self.format is Format.CSV else json)
 
 
 def refuse_overwriting(path: Path, read: Iterable[Input]) -> None:
@@ -96,6 +96,14 @@ def refuse_overwriting(path: Path, read: Iterable[Input]) -> None:
         raise InputError(
             f"{printable(str(path))} is also an input, and would be lost", "write to another file"
         )
+
+
+def check_plot(path: Path, read: Iterable[Input]) -> None:
+    """Refuse before the work is done, not after."""
+    from dirichlet_cli.display.figures import format_of
+
+    format_of(path)
+    refuse_overwriting(path, read)
 
 
 def run_each(
@@ -120,12 +128,11 @@ def _say_some(kind: str, messages: list[list[str]]) -> None:
         say(kind, f"and {len(messages) - _MOST_MESSAGES:,} more; `dagg check` lists every fault")
 
 
-def timed(line: dict[str, Any], run: Run[Any], wanted: bool) -> dict[str, Any]:
-    return (
-        line | {"timing": {phase: round(time, 6) for phase, time in run.stopwatch.seconds.items()}}
-        if wanted
-        else line
-    )
+def timed(line: dict[str, Any], run: Run[Any], with_timing: bool) -> str:
+    """One line of JSON."""
+    if with_timing:
+        line["timing"] = {phase: round(time, 6) for phase, time in run.stopwatch.seconds.items()}
+    return json_line(line)
 
 
 def finish(

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from dirichlet_cli.display import parts
 from dirichlet_cli.pipeline.jobs import Run
-from dirichlet_cli.rational import digit_count
+from dirichlet_cli.rational import approximate, digit_count
 from dirichlet_cli.society.results import Aggregate
 from dirichlet_cli.wording import counted, listed
 
@@ -34,17 +34,16 @@ def show_aggregates(runs: Sequence[Run[Aggregate]], stream: IO[str]) -> None:
         console.print(end="" if is_last else "\n")
 
 
-def _ranges(result: Aggregate) -> Sequence[tuple[mpq, mpq]]:
-    return result.q_bounds or [(share, share) for share in result.q or ()]
-
-
 def _show_outcomes(console: Console, result: Aggregate) -> list[tuple[str, str]]:
-    ranges = _ranges(result)
+    ranges = result.ranges
     shown = sorted(sorted(range(len(ranges)), key=lambda index: -ranges[index][1])[:_MOST_OUTCOMES])
     labels = [parts.label(result.outcomes[index]) for index in shown]
     label_width = min(max(len("outcome"), *(label.cell_len for label in labels)), console.width // 3)
     if result.q:
         columns = {"decimal": [parts.decimal(result.q[index]) for index in shown]}
+        if result.intervals and result.level:
+            ends = [[parts.decimal(mpq(end), places=4) for end in result.intervals[index]] for index in shown]
+            columns[f"{approximate(100 * result.level)}% interval"] = [f"{low}–{high}" for low, high in ends]
         room = console.width - label_width - sum(max(map(len, cells)) + 2 for cells in columns.values()) - 14
         columns = {"q": [_fraction(result.q[index], room) for index in shown]} | columns
     else:
@@ -118,7 +117,7 @@ def _show_overview(console: Console, results: Sequence[Aggregate], with_file: bo
     for header in ("most from", "status"):
         parts.add_text_column(table, header)
     for number, result in enumerate(results[: parts.MOST_ROWS], 1):
-        summary, ranges = result.summary, _ranges(result)
+        summary, ranges = result.summary, result.ranges
         low, high = max(ranges)
         q = parts.decimal(low) if result.q else f"{parts.decimal(low, -1, 3)}–{parts.decimal(high, 1, 3)}"
         names = [summary.file] * with_file + ([] if summary.question is None else [summary.question])

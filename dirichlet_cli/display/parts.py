@@ -74,13 +74,13 @@ def status(summary: Summary) -> Text:
     return Text(summary.status, _STATUS_STYLES[summary.status])
 
 
+def heading(file: str, question: str | None, *facts: str | Text) -> Text:
+    names = [Text.assemble(label(name, 200), style="bold") for name in (file, question) if name is not None]
+    return Text(" · ").join([*names, *(Text.assemble(fact) for fact in facts)])
+
+
 def title(summary: Summary) -> Text:
-    names = [summary.file] if summary.question is None else [summary.file, summary.question]
-    parts = [
-        *(Text.assemble(label(name, 200), style="bold") for name in names),
-        Text(counted(summary.types, "type")),
-    ]
-    return Text(" · ").join([*parts, status(summary)])
+    return heading(summary.file, summary.question, counted(summary.types, "type"), status(summary))
 
 
 def reading_facts(summaries: Iterable[Summary]) -> list[tuple[str, str]]:

@@ -30,6 +30,8 @@ class AggregateLine(TypedDict):
     q_decimal: list[float] | None
     alpha: list[Fraction] | None
     q_bounds: NotRequired[list[tuple[Fraction, Fraction]]]
+    level: NotRequired[float]
+    interval: NotRequired[list[tuple[float, float]] | None]
     types: int
     status: Status
     precision: NotRequired[PrecisionLine]
@@ -72,23 +74,26 @@ def aggregate_json(result: Aggregate, with_file: bool) -> dict[str, Any]:
     line["alpha"] = result.alpha and list(map(str, result.alpha))
     if result.q_bounds:
         line["q_bounds"] = [[str(low), str(high)] for low, high in result.q_bounds]
+    if result.level is not None:
+        line |= {"level": nearest_float(result.level), "interval": result.intervals}
     line["types"] = result.summary.types
     return line | reading_keys(result.summary)
 
 
 def aggregates_csv(results: Sequence[Aggregate], with_file: bool) -> Iterator[str]:
     with_bounds = any(result.q_bounds for result in results)
+    with_intervals = results[0].level is not None
     with_adjusted = any(result.summary.adjusted for result in results)
-    columns = ["question", "outcome", "q", "q_decimal", "status"]
-    yield csv_line(
-        ["file"] * with_file + columns + ["q_low", "q_high"] * with_bounds + ["adjusted"] * with_adjusted
-    )
+    columns = ["file"] * with_file + ["question", "outcome", "q", "q_decimal", "status"]
+    columns += ["q_low", "q_high"] * with_bounds + ["interval_low", "interval_high"] * with_intervals
+    yield csv_line(columns + ["adjusted"] * with_adjusted)
     for result in results:
         summary = result.summary
         start = [csv_label(summary.file)] * with_file + [csv_label(summary.question)]
         for index, outcome in enumerate(result.outcomes):
             q = [str(result.q[index]), repr(nearest_float(result.q[index]))] if result.q else ["", ""]
             cells = [*start, csv_label(outcome), *q, result.status]
-            if with_bounds:
-                cells += map(str, result.q_bounds[index]) if result.q_bounds else ["", ""]
+            for is_wanted, pairs in ((with_bounds, result.q_bounds), (with_intervals, result.intervals)):
+                if is_wanted:
+                    cells += map(str, pairs[index]) if pairs else ["", ""]
             yield csv_line(cells + [str(summary.adjusted)] * with_adjusted)

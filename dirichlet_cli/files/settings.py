@@ -1,7 +1,7 @@
 """A prior or a scale as text: in an option, or in a comment line above a table."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
@@ -10,7 +10,8 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.header import field_of, refuse_near_miss
 from dirichlet_cli.files.table import Table, loose_cells
 from dirichlet_cli.society.models import Setting, faults_of
-from dirichlet_cli.society.outcomes import folded
+from dirichlet_cli.society.outcomes import Outcomes, folded
+from dirichlet_cli.society.prior import GivenPrior
 from dirichlet_cli.wording import quoted
 
 SETTINGS = ("prior", "scale", "question")
@@ -40,6 +41,13 @@ def per_outcome(text: str, number: Callable[[str], str] = str) -> str | list[str
             raise InputError(f"{quoted(found[1])} is given twice", "give each outcome once")
         named[found[1]], position = number(found[2].strip()), found.end()
     return named
+
+
+def given_outcomes(prior: GivenPrior, default: int) -> Outcomes:
+    """The outcomes that a prior implies, where there is no file to name them."""
+    if isinstance(prior, Mapping):
+        return Outcomes(tuple(prior), ordered=True)
+    return Outcomes.numbered(len(prior) if isinstance(prior, Sequence) else default)
 
 
 def validated_setting(fields: dict[str, Any]) -> Setting:

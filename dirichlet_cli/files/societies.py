@@ -1,26 +1,30 @@
 """Societies and counts as JSON and CSV, in the forms that the readers take."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.aggregates import origin_keys, reading_keys
-from dirichlet_cli.files.output import csv_label, csv_line, csv_quoted
+from dirichlet_cli.files.output import csv_label, csv_line, csv_quoted, json_line
 from dirichlet_cli.society.results import Recovery, ReportedSociety, ReportedType, Summary
 from dirichlet_cli.wording import printable
 
 
-def society_json(society: ReportedSociety) -> dict[str, Any]:
-    line: dict[str, Any] = {} if society.question is None else {"question": society.question}
-    types = [reported_json(member) for member in society.types]
-    return line | {
-        "outcomes": society.outcomes,
-        "prior": list(map(str, society.prior.values)),
-        "types": types,
-    }
+def societies_json(societies: Iterable[ReportedSociety]) -> Iterator[str]:
+    """One society a line, in pieces, so that its types need not all be in memory."""
+    for society in societies:
+        line: dict[str, Any] = {} if society.question is None else {"question": society.question}
+        line |= {"outcomes": society.outcomes, "prior": list(map(str, society.prior.values)), "types": []}
+        yield json_line(line).removesuffix("]}\n")
+        types, separator = map(_reported_json, society.types), ""
+        while some := list(islice(types, 1000)):
+            yield separator + json_line(some)[1:-2]
+            separator = ","
+        yield "]}\n"
 
 
-def reported_json(member: ReportedType) -> dict[str, Any]:
+def _reported_json(member: ReportedType) -> dict[str, Any]:
     return _named(member.name) | {
         "agents": str(member.agents),
         "p": list(map(str, member.p)),

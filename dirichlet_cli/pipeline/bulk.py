@@ -120,9 +120,8 @@ class BulkPass:
             return _Screened(batch.size, batch.records())
         p, b, precision = columns.vector, columns.numbers["b"], self._ledger.reading.precision
         counts, is_proved = _screen_for(prior).judge(p, b, precision)
-        weighting = next((field for field in ("mass", "agents") if field in columns.numbers), None)
-        weights = columns.numbers[weighting] if weighting else _ones(len(is_proved))
-        is_proved &= weights.readable & (weights.top > 0)
+        weighting, weights = columns.weighting, columns.weights
+        is_proved &= columns.well_formed()
         if not is_proved.any():
             return _Screened(batch.size, batch.records())
 
@@ -140,13 +139,13 @@ class BulkPass:
         if len(summed):
             groups = Groups.of(*(types if is_summed.all() else types.only(summed))).collapsed()
             groups = groups._replace(
-                carrier_name=np.array(_names(columns, summed[groups.carrier_name]), object)
+                carrier_name=np.array(columns.texts("name", summed[groups.carrier_name]), object)
             )
 
         def singly() -> None:
-            self._enter_singly(types.only(single), _names(columns, single))
+            self._enter_singly(types.only(single), columns.texts("name", single))
             if self._ledger.is_thorough and "name" in columns.labels:
-                self._enter_names(types.only(is_proved), _names(columns, np.flatnonzero(is_proved)))
+                self._enter_names(types.only(is_proved), columns.texts("name", np.flatnonzero(is_proved)))
 
         return _Screened(
             batch.size,
@@ -222,17 +221,6 @@ class BulkPass:
                 return len(self._societies) - 1
 
         return self._numberings.setdefault((heading, weighting), _Numbering(register))
-
-
-def _ones(count: int) -> Numbers:
-    ones = np.ones(count, np.uint64)
-    return Numbers(ones, ones, np.full(count, FRACTION), np.ones(count, bool))
-
-
-def _names(columns: Columns, some: Array) -> list[str | None]:
-    if "name" not in columns.labels:
-        return [None] * len(some)
-    return list(map(columns.decode, columns.labels["name"][some].tolist()))
 
 
 def _shown(numbers: Numbers, among: Array) -> Shown:

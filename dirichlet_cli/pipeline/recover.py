@@ -1,7 +1,5 @@
 """The job of `dagg recover`."""
 
-from gmpy2 import mpq
-
 from dirichlet_cli.files.source import Source
 from dirichlet_cli.pipeline.jobs import Input, Progress, Run, no_progress, run_job
 from dirichlet_cli.pipeline.options import Options
@@ -29,8 +27,7 @@ def recovery_of(society: Surveyed) -> Recovery:
                 )
             )
         else:
-            numerators, divisor = evidence
-            counts = tuple(numerators) if divisor == 1 else tuple(mpq(count, divisor) for count in numerators)
+            counts = tuple(evidence.counts)
             observations = sum(counts)
             types.append(
                 RecoveredType(name, where(position), weight * per_weight, counts, observations, observations)

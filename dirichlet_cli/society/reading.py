@@ -21,6 +21,12 @@ class Evidence(NamedTuple):
     numerators: Sequence[mpz]
     divisor: mpz = 1
 
+    @property
+    def counts(self) -> Sequence[mpq]:
+        return (
+            self.numerators if self.divisor == 1 else [mpq(count, self.divisor) for count in self.numerators]
+        )
+
     def capped(self, cap: mpq) -> "Evidence":
         """Scaled down to `cap` observations in all; the same object if it has no more than that."""
         observations = sum(self.numerators)

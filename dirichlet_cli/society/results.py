@@ -1,6 +1,6 @@
 """Finished results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from gmpy2 import mpq
 
 from dirichlet_cli.errors import DaggError
+from dirichlet_cli.rational import Stated
 from dirichlet_cli.society.precision import Precision
 from dirichlet_cli.society.prior import Prior
 from dirichlet_cli.society.rounding import Interval
@@ -60,6 +61,12 @@ class Share(NamedTuple):
     ties: int
 
 
+class Sent(NamedTuple):
+    p: list[float]
+    share: float
+    """Of the evidence; 0 where it is not known."""
+
+
 @dataclass(slots=True)
 class Aggregate:
     """The forecast of someone who had seen everyone's data."""
@@ -71,10 +78,20 @@ class Aggregate:
     """β, the parameters of the pooled posterior."""
     q_bounds: tuple[Interval, ...] | None
     largest: Share | None
+    level: mpq | None = None
+    intervals: list[tuple[float, float]] | None = None
+    """A credible interval at `level` for each θᵢ, if they were asked for and q is known."""
+    reports: Sequence[Sent] = ()
+    """Some of the reports, if they were asked for, to draw."""
 
     @property
     def outcomes(self) -> tuple[str, ...]:
         return self.summary.outcomes
+
+    @property
+    def ranges(self) -> Sequence[Interval]:
+        """The least and the most that each qᵢ may be."""
+        return self.q_bounds or [(share, share) for share in self.q or ()]
 
     @property
     def status(self) -> Status:
@@ -116,12 +133,33 @@ class Recovery:
 class ReportedType(NamedTuple):
     name: str | None
     agents: mpq
-    p: Sequence[mpq]
-    b: mpq
+    p: Sequence[mpq | Stated]
+    b: mpq | Stated
 
 
 class ReportedSociety(NamedTuple):
     question: str | None
     outcomes: tuple[str, ...]
     prior: Prior
-    types: Sequence[ReportedType]
+    types: Iterable[ReportedType]
+
+
+class ScoredType(NamedTuple):
+    name: str | None
+    place: str
+    score: str
+    payment: str | None
+    """For one agent."""
+
+
+class Settlement(NamedTuple):
+    """What a society earned. All amounts are decimal strings, correctly rounded."""
+
+    file: str
+    question: str | None
+    rule: str
+    samples: tuple[str, str]
+    types: list[ScoredType]
+    total_owed: str | None
+    worst_payment: str | None
+    """The least that any samples could have paid any agent."""

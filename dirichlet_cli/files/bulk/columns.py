@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from dirichlet_cli.files.bulk.cells import Array, Cells
-from dirichlet_cli.files.bulk.numbers import Numbers
+from dirichlet_cli.files.bulk.numbers import FRACTION, Numbers
 from dirichlet_cli.files.records import Heading, Record
 
 
@@ -26,6 +27,36 @@ class Columns:
     numbers: dict[str, Numbers]
     labels: dict[str, Cells]
     decode: Callable[[bytes], str | None]
+
+    @property
+    def weighting(self) -> str | None:
+        return next((field for field in ("mass", "agents") if field in self.numbers), None)
+
+    @cached_property
+    def weights(self) -> Numbers:
+        if self.weighting:
+            return self.numbers[self.weighting]
+        ones = np.ones(len(self.rows), np.uint64)
+        return Numbers(ones, ones, np.full(len(ones), FRACTION), np.ones(len(ones), bool))
+
+    def well_formed(self, whole: bool = False) -> Array:
+        """Where every number was read, the weight is positive and, if asked, the vector is whole."""
+        vector = self.vector.readable & (self.vector.places == 0) if whole else self.vector.readable
+        sound: Array = vector.all(axis=0) & (self.weights.top > 0)
+        for numbers in self.numbers.values():
+            sound &= numbers.readable
+        return sound
+
+    def texts(self, label: str, some: Array) -> list[str | None]:
+        return (
+            list(map(self.decode, self.labels[label][some].tolist()))
+            if label in self.labels
+            else [None] * len(some)
+        )
+
+    def headings_of(self, some: Array) -> list[Heading]:
+        indices = self.heading_bounds.searchsorted(self.rows[some], "right") - 1
+        return [self.headings[index] for index in indices.tolist()]
 
     def records_except(self, done: Array) -> Iterator[Record]:
         left = np.ones(len(self.positions), bool)

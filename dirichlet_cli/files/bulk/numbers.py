@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from dirichlet_cli.files.bulk.cells import Array, Bytes, Cells
+from dirichlet_cli.rational import Stated
 
 MOST_DIGITS = 19
 POWERS_OF_TEN = np.array([10**power for power in range(MOST_DIGITS + 1)], np.uint64)
@@ -35,6 +36,14 @@ class Numbers:
     @property
     def is_decimal(self) -> Array:
         return np.not_equal(self.places, FRACTION)
+
+    def stated(self) -> list[Stated]:
+        return [
+            Stated(top, bottom) if places == FRACTION else Stated(top, 10**places, places)
+            for top, bottom, places in zip(
+                self.top.tolist(), self.bottom.tolist(), self.places.tolist(), strict=True
+            )
+        ]
 
     def floats(self) -> Array:
         """Each within four units in the last place."""

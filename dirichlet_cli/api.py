@@ -1,6 +1,7 @@
 """The Python API: the same jobs as the commands, with faults raised and notes given as warnings."""
 
 import os
+import pathlib
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict, TypeVar, Unpack
@@ -14,10 +15,15 @@ from dirichlet_cli.pipeline import aggregate as aggregating
 from dirichlet_cli.pipeline import load as loading
 from dirichlet_cli.pipeline import recover as recovering
 from dirichlet_cli.pipeline import report as reporting
+from dirichlet_cli.pipeline import score as scoring
+from dirichlet_cli.pipeline import simulate as simulating
+from dirichlet_cli.pipeline import verify as verifying
 from dirichlet_cli.pipeline.jobs import Input, Run
 from dirichlet_cli.pipeline.options import Options
 from dirichlet_cli.society.models import Counts, Setting, Society, Type, faults_of
-from dirichlet_cli.society.results import Aggregate, Recovery
+from dirichlet_cli.society.results import Aggregate, Recovery, Settlement
+from dirichlet_cli.society.rules import Rule
+from dirichlet_cli.society.truthfulness import Verdict
 
 _Result = TypeVar("_Result")
 
@@ -57,14 +63,27 @@ def load_all(path: Path, **options: Unpack[FileKeywords]) -> list[Society]:
     return results(loading.load(path, Options.of(**options)))
 
 
-def aggregate(society: Given, **options: Unpack[Keywords]) -> Aggregate:
+def aggregate(society: Given, *, interval: Any = None, **options: Unpack[Keywords]) -> Aggregate:
     """The exact q of a society, given as a model, a dictionary or a path."""
-    return only(results(aggregating.aggregate(as_input(society), Options.of(**options))), "aggregate_all")
+    return only(
+        results(aggregating.aggregate(as_input(society), Options.of(**options), interval=interval)),
+        "aggregate_all",
+    )
 
 
-def aggregate_all(societies: Given, **options: Unpack[Keywords]) -> list[Aggregate]:
+def aggregate_all(societies: Given, *, interval: Any = None, **options: Unpack[Keywords]) -> list[Aggregate]:
     """The exact q of each question, in order of first appearance."""
-    return results(aggregating.aggregate(as_input(societies), Options.of(**options)))
+    return results(aggregating.aggregate(as_input(societies), Options.of(**options), interval=interval))
+
+
+def plot(societies: Given, path: Path, *, interval: Any = "0.95", **options: Unpack[Keywords]) -> None:
+    """Draw q, its intervals and the reports, as PNG or SVG. It needs the plot extra."""
+    from dirichlet_cli.display.aggregate_plot import plot_aggregates
+
+    run = aggregating.aggregate(
+        as_input(societies), Options.of(**options), interval=interval, with_reports=True
+    )
+    plot_aggregates(results(run), pathlib.Path(path))
 
 
 def recover(society: Given, **options: Unpack[Keywords]) -> Recovery:
@@ -86,6 +105,63 @@ def report(
     [member] = society.types
     p = dict(zip(society.outcomes, member.p, strict=True)) if isinstance(counts, Mapping) else member.p
     return Type.model_validate({"name": name, "agents": agents, "p": p, "b": member.b})
+
+
+def verify_truthful(
+    society: Given | None = None,
+    *,
+    rule: str | Rule = "two-sample",
+    up_to: int = verifying.DEFAULT_UP_TO,
+    deviations: int = verifying.DEFAULT_DEVIATIONS,
+    seed: int = 0,
+    p: Any = None,
+    b: Any = None,
+    type_name: str | None = None,
+    **options: Unpack[Keywords],
+) -> list[Verdict]:
+    """Search for a lie that pays: in each society, or else in every type up to `up_to` observations."""
+    inquiry = verifying.Inquiry.of(rule, deviations, seed, p, b, type_name)
+    if society is None:
+        return results(verifying.verify_every_type(up_to, Options.of(**options), inquiry))
+    return results(verifying.verify(as_input(society), Options.of(**options), inquiry))
+
+
+def score(
+    society: Given,
+    samples: Sequence[str] | Mapping[str, Sequence[str]] | Path,
+    *,
+    rule: str = "two-sample",
+    stake: Any = None,
+    base: Any = None,
+    precision: int = 15,
+    normalize: bool = False,
+    **options: Unpack[FileKeywords],
+) -> list[Settlement]:
+    """Each society's scores and payments. `samples` is a pair, or a pair for each question."""
+    contract = scoring.Contract.of(samples, rule, stake, base, precision, options.get("encoding"))
+    return results(scoring.score(as_input(society), Options.of(normalize=normalize, **options), contract))
+
+
+def simulate(
+    *,
+    outcomes: int | Sequence[str] | None = None,
+    types: int = 10,
+    observations: int | tuple[int, int] = (1, 100),
+    prior: Any = None,
+    rounded_to: int | None = None,
+    seed: int = 0,
+) -> Society:
+    """A society of honest agents, drawn from the model."""
+    drawn = simulating.simulate(
+        outcomes=outcomes,
+        types=types,
+        observations=observations,
+        prior=prior,
+        rounded_to=rounded_to,
+        seed=seed,
+    )
+    members = [member._asdict() for member in drawn.types]
+    return Society.model_validate({"outcomes": drawn.outcomes, "prior": drawn.prior.values, "types": members})
 
 
 def as_input(given: Given) -> Input:

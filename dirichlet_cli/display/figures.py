@@ -1,0 +1,55 @@
+"""What all plots share. Importing this needs matplotlib, and says so."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.output import whole_file
+from dirichlet_cli.wording import printable
+
+try:
+    import matplotlib
+    from matplotlib.figure import Figure
+except ImportError:
+    raise InputError(
+        "plots need matplotlib, which is not installed", 'in your clone of dagg, run: pip install ".[plot]"'
+    ) from None
+
+INK, FAINT = "#0b5cad", "#8a8f98"
+
+
+def format_of(path: Path) -> str:
+    extension = path.suffix.lower()
+    if extension not in (".png", ".svg"):
+        raise InputError(
+            f"{printable(path.name)} is not a picture's name", "end it in .png or .svg", place="--plot"
+        )
+    return extension[1:]
+
+
+@contextmanager
+def figure(path: Path, width: float, height: float) -> Iterator[Figure]:
+    """A figure that is saved, whole, at the end."""
+    kind = format_of(path)
+    style = {
+        "text.parse_math": False,  # a label's dollar signs stay dollar signs
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "grid.color": "#e6e6e6",
+        "legend.frameon": False,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "dagg",
+    }
+    with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        drawing = Figure((width, height), layout="constrained")
+        yield drawing
+        with whole_file(path, "wb") as stream:
+            drawing.savefig(stream, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)
+
+
+def caption(text: str, width: int = 28) -> str:
+    return printable(text if len(text) <= width else text[: width - 1] + "…")

@@ -1,0 +1,126 @@
+"""The job of `dagg score`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gmpy2 import mpq
+
+from dirichlet_cli import limits
+from dirichlet_cli.errors import DaggError, InputError
+from dirichlet_cli.files.readers import society_reader
+from dirichlet_cli.files.records import Record
+from dirichlet_cli.files.samples import Samples, read_samples
+from dirichlet_cli.files.source import Source
+from dirichlet_cli.pipeline.accounts import Account
+from dirichlet_cli.pipeline.jobs import Input, Progress, Run, no_progress, run_job
+from dirichlet_cli.pipeline.options import Options, check_range, option
+from dirichlet_cli.pipeline.rows import Row, read_rows
+from dirichlet_cli.rational import exact, positive
+from dirichlet_cli.society import scoring
+from dirichlet_cli.society.logarithms import weighted_total
+from dirichlet_cli.society.models import Type
+from dirichlet_cli.society.results import ScoredType, Settlement
+from dirichlet_cli.society.rules import Rule, rule_named
+from dirichlet_cli.society.scoring import Claim, Score
+from dirichlet_cli.society.sums import total_of
+from dirichlet_cli.wording import counted
+
+
+@dataclass(frozen=True)
+class Contract:
+    """How agents are paid."""
+
+    samples: Samples
+    rule: Rule
+    stake: mpq | None
+    base: mpq
+    digits: int
+
+    @classmethod
+    def of(
+        cls,
+        samples: object,
+        rule: str,
+        stake: object,
+        base: object,
+        precision: int,
+        encoding: str | None = None,
+    ) -> "Contract":
+        check_range("--precision", precision, 1, limits.PRECISION)
+        if stake is None and base is not None:
+            raise InputError("--base is part of a payment, which needs a stake", "pass --stake too")
+        amounts = option("--stake", positive, stake), option("--base", exact, base) or mpq(0)
+        return cls(read_samples(samples, encoding), rule_named(rule), *amounts, precision)
+
+    def payment(self, score: Score) -> Score:
+        return None if score is None else score.affine(self.stake, self.base)
+
+
+def score(
+    given: Input,
+    options: Options,
+    contract: Contract,
+    progress: Progress = no_progress,
+    *,
+    with_totals: bool = True,
+) -> Run[Settlement]:
+    def job(source: Source, run: Run[Settlement]) -> None:
+        reader = society_reader(source, options.without_needing_prior().file)
+        for account, rows in read_rows(source, reader, Type, run, progress):
+            if claims := _claims(account, rows, run):
+                with run.catching(account):
+                    run.results.append(_settled(account, rows, claims, contract, options, run, with_totals))
+        run.stopwatch.lap("score")
+
+    return run_job(given, options.encoding, job)
+
+
+def _claims(account: Account, rows: Sequence[Row], run: Run[Settlement]) -> list[Claim] | None:
+    claims = []
+    for row in rows:
+        try:
+            claims.append(Claim.stated(row.vector, row.b))
+        except DaggError as error:
+            record = Record(account.heading, row.position, {"name": row.name, "question": account.question})
+            run.faults.append(record.placed(error))
+            return None
+    if rescaled := sum(claim.is_rescaled for claim in claims):
+        run.notes.append(f"{account.place}: rescaled the p of {counted(rescaled, 'type')} to sum to 1")
+    return claims
+
+
+def _settled(
+    account: Account,
+    rows: Sequence[Row],
+    claims: Sequence[Claim],
+    contract: Contract,
+    options: Options,
+    run: Run[Settlement],
+    with_totals: bool,
+) -> Settlement:
+    heading, digits = account.heading, contract.digits
+    first, second = contract.samples.drawn(account.question, heading.outcomes)
+    scores = [scoring.score(contract.rule, claim, first, first == second) for claim in claims]
+    payments: Sequence[str | None] = [None] * len(rows)
+    owed = worst = None
+    if contract.stake is not None:
+        total_weight = total_of(row.weight for row in rows)
+        per_weight = account.scale(total_weight, options.normalize, run.notes) / total_weight
+        exact_payments = list(map(contract.payment, scores))
+        payments = [scoring.written(payment, digits) for payment in exact_payments]
+        if with_totals:
+            dues = [
+                (row.weight * per_weight, paid)
+                for row, paid in zip(rows, exact_payments, strict=True)
+                if paid
+            ]
+            owed = weighted_total(dues, digits) if len(dues) == len(rows) else "-inf"
+            worst = scoring.written(contract.payment(scoring.worst_score(contract.rule, claims)), digits)
+    types = [
+        ScoredType(row.name, heading.where(row.position), scoring.written(own, digits), payment)
+        for row, own, payment in zip(rows, scores, payments, strict=True)
+    ]
+    labels = heading.outcomes.labels
+    return Settlement(
+        run.file, account.question, contract.rule.name, (labels[first], labels[second]), types, owed, worst
+    )

@@ -1,0 +1,76 @@
+"""The job of `dagg simulate` for societies."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gmpy2 import mpq
+
+from dirichlet_cli import limits
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.settings import given_outcomes
+from dirichlet_cli.pipeline.jobs import Progress, no_progress
+from dirichlet_cli.pipeline.options import Options, check_range, option
+from dirichlet_cli.rational import to_places
+from dirichlet_cli.society.outcomes import Outcomes
+from dirichlet_cli.society.prior import Prior
+from dirichlet_cli.society.recovery import report_of
+from dirichlet_cli.society.results import ReportedSociety, ReportedType
+from dirichlet_cli.wording import quoted
+
+
+def simulate(
+    *,
+    outcomes: int | str | Sequence[str] | None,
+    types: int,
+    observations: int | str | tuple[int, int],
+    prior: object,
+    rounded_to: int | None,
+    seed: int,
+    progress: Progress = no_progress,
+) -> ReportedSociety:
+    """A society whose types are drawn as they are read."""
+    from dirichlet_cli.society.simulation import draw_counts
+
+    given = Options.of(prior=prior, rounded_to=rounded_to).file.prior or mpq(1)
+    labels = option("--outcomes", _outcomes, outcomes) or given_outcomes(given, default=3)
+    common = option("--prior", lambda values: Prior.over(labels, values), given)
+    assert common is not None
+    fewest, most = _range(observations)
+    if types < 1 or seed < 0:
+        raise InputError(
+            "a society needs at least one type, and a seed of 0 or more", "correct --types or --seed"
+        )
+
+    def drawn() -> Iterator[ReportedType]:
+        number, one = 0, mpq(1)
+        for batch in draw_counts(common, types, fewest, most, seed):
+            for counts in batch.tolist():
+                number += 1
+                p, b = report_of(counts, common)
+                if rounded_to is not None:
+                    p, b = [to_places(share, rounded_to) for share in p], to_places(b, rounded_to)
+                yield ReportedType(f"agent-{number}", one, p, b)
+            progress(number / types)
+
+    return ReportedSociety(None, labels.labels, common, drawn())
+
+
+def _outcomes(given: int | str | Sequence[str]) -> Outcomes:
+    if isinstance(given, int) or (isinstance(given, str) and re.fullmatch("[0-9]{1,30}", given)):
+        return Outcomes.numbered(int(given))
+    return Outcomes(
+        tuple(label.strip() for label in (given.split(",") if isinstance(given, str) else given)),
+        ordered=True,
+    )
+
+
+def _range(given: int | str | tuple[int, int]) -> tuple[int, int]:
+    text = "-".join(map(str, given)) if isinstance(given, tuple) else str(given)
+    found = re.fullmatch(r"([0-9]{1,30})(?:-([0-9]{1,30}))?", text.strip())
+    if not found:
+        raise InputError(
+            f"{quoted(text)} is not a number or a range", "write it like 20 or 5-50", place="--observations"
+        )
+    fewest, most = int(found[1]), int(found[2] or found[1])
+    check_range("--observations", most, fewest, limits.SIMULATED_OBSERVATIONS)
+    return fewest, most
