@@ -1,8 +1,9 @@
 """Users' text and long values, made safe and short enough for a message or a table."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from unicodedata import normalize
 
 # Control codes, line separators, text-direction overrides, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -28,3 +29,12 @@ def listed(items: Iterable[str], most: int = 8) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def lookalikes(labels: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Pairs of labels that differ only in letter case, spacing, letter width or a full stop at the end."""
+    first: dict[str, str] = {}
+    for label in labels:
+        earlier = first.setdefault(" ".join(normalize("NFKC", label).casefold().rstrip(". ").split()), label)
+        if earlier != label:
+            yield earlier, label

@@ -115,6 +115,7 @@ REFUSED = {
     "near mass": (TABLE.replace("mass", "mas"), 'looks like "mass"'),
     "possible weight": (with_column("population", 5, 7, UNWEIGHTED), '--ignore "population"'),
     "JSON syntax": (DOCUMENT.replace('"39/55"', "39/55"), "line 2, column 62: this is not valid JSON"),
+    "JSON under a comment": ("// panel\n" + DOCUMENT, "JSON starts on line 2"),
     "JSON list": (f"[{DOCUMENT}]", "a society is a JSON object"),
     "JSON repeated key": (
         DOCUMENT.replace('"b": "46', '"b": 1, "b": "46'),
@@ -154,6 +155,14 @@ def test_options_lift_the_refusals(large):
 def test_what_is_ignored_is_named(large):
     notes = run("Title\n" + with_column("notes", "a", "b"), large).notes
     assert notes == ["in: ignored the text above the header, on line 1", 'in: ignored the column "notes"']
+
+
+def test_questions_that_look_alike_are_named_and_equivalent_accents_are_one(large):
+    rows = "".join(f"{question},4/5,1/5,39/55\n" for question in ("caf\u00e9", "cafe\u0301", "Tea", "tea."))
+    done = run("question,p1,p2,b\n" + rows, large, prior=1)
+    assert [result.summary.types for result in done.results] == [2, 1, 1]
+    assert len(done.notes) == 1
+    assert "are kept apart" in done.notes[0]
 
 
 def test_numbered_columns_fix_the_order_wherever_they_stand(large):

@@ -9,8 +9,8 @@ from dirichlet_cli.files.header import field_of
 from dirichlet_cli.files.records import FileOptions, Heading, Record
 from dirichlet_cli.files.table import Table
 from dirichlet_cli.rational import whole
-from dirichlet_cli.society.outcomes import Outcomes, folded
-from dirichlet_cli.wording import quoted
+from dirichlet_cli.society.outcomes import Outcomes
+from dirichlet_cli.wording import lookalikes, quoted
 
 _REQUIRED = ("name", "outcome", "count")
 
@@ -26,7 +26,7 @@ class LongCountsReader:
         self._fields = TableFields(table, (*_REQUIRED, "question", "mass", "agents"), "", options)
         self.remarks, self.size = self._fields.remarks, table.source.size
         self._types: dict[tuple[str | None, str], tuple[int, dict[str, Any]]] = {}
-        self._labels: dict[str, str] = {}
+        self._labels: dict[str, None] = {}
         for block in table.blocks():
             for row in table.rows(block):
                 if read := self._fields.read(row):
@@ -34,7 +34,13 @@ class LongCountsReader:
                         self._add(row.line, *read)
                     except InputError as error:
                         raise error.at(f"line {row.line}") from None
-        outcomes = Outcomes(tuple(self._labels.values()), ordered=False)
+        for one, other in lookalikes(self._labels):
+            problem = (
+                f"the outcomes {quoted(one)} and {quoted(other)} differ only in letter case or punctuation"
+            )
+            raise InputError(problem, "spell them alike, or tell them further apart")
+        self.remarks.note_lookalikes("names", (name for _, name in self._types))
+        outcomes = Outcomes(tuple(self._labels), ordered=False)
         self._heading = Heading.of(0, table.source.name, "line {}", outcomes, self._fields.setting, options)
 
     def _add(self, line: int, fields: dict[str, Any], fault: InputError | None) -> None:
@@ -46,11 +52,7 @@ class LongCountsReader:
                     f"the {field} is blank", "fill it in on every row; if this is a totals row, delete it"
                 )
         outcome, count = fields.pop("outcome"), fields.pop("count", "")
-        if (known := self._labels.setdefault(folded(outcome), outcome)) != outcome:
-            raise InputError(
-                f"the outcomes {quoted(known)} and {quoted(outcome)} differ only in letter case",
-                "spell them alike",
-            )
+        self._labels[outcome] = None
         first, type_fields = self._types.setdefault(
             (fields.get("question"), fields["name"]), (line, fields | {"counts": {}})
         )

@@ -1,8 +1,9 @@
 """What every reader of societies and counts gives: headings, and batches of records under them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from unicodedata import normalize
 
 from gmpy2 import mpq
 from pydantic import ValidationError
@@ -11,7 +12,7 @@ from dirichlet_cli.errors import DaggError, InputError
 from dirichlet_cli.society.models import Member, Setting, faults_of
 from dirichlet_cli.society.outcomes import Outcomes
 from dirichlet_cli.society.prior import GivenPrior, Prior
-from dirichlet_cli.wording import quoted
+from dirichlet_cli.wording import lookalikes, quoted
 
 if TYPE_CHECKING:
     from dirichlet_cli.files.bulk.columns import Columns
@@ -94,7 +95,7 @@ class Heading:
 
     def question_of(self, own: object) -> str | None:
         """A type's own question, or else the heading's."""
-        return own if isinstance(own, str) and own.strip() else self.question
+        return normalize("NFC", own) if isinstance(own, str) and own.strip() else self.question
 
     def where(self, position: int) -> str:
         return self.position_format.format(position)
@@ -159,6 +160,12 @@ class Remarks:
 
     def note(self, text: str) -> None:
         self.notes[text] = None
+
+    def note_lookalikes(self, kind: str, labels: Iterable[str]) -> None:
+        for one, other in lookalikes(labels):
+            self.note(
+                f"the {kind} {quoted(one)} and {quoted(other)} are kept apart; if they are one, spell them alike"
+            )
 
 
 class Reader(Protocol):

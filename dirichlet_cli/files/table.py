@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
+from unicodedata import normalize
 
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.source import Source, Text
@@ -58,6 +59,12 @@ class Table:
                     if score > best[0] or not best[2]:
                         best = (score, len(above) + 1, names if any(names) else [])
                 above.append(line.rstrip("\n"))
+        if start := next(
+            (number for number, line in enumerate(above, 1) if line.lstrip().startswith("{")), None
+        ):
+            raise InputError(
+                f"JSON starts on line {start}, below other text", "delete that text: JSON has no comments"
+            )
         raise InputError(
             f"no line is a header with {wanted}",
             "name the columns so, and separate them with commas, semicolons or tabs",
@@ -160,5 +167,5 @@ def loose_cells(line: str, separator: str) -> list[str]:
 
 def label_in(cell: str) -> str | None:
     """A cell's label, without the apostrophe that keeps a spreadsheet from running it."""
-    text = cell.strip()
+    text = normalize("NFC", cell.strip())
     return (text[1:] if text[:1] == "'" and FORMULA.match(text) else text) or None

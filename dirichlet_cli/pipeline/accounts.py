@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from gmpy2 import mpq
 
 from dirichlet_cli.errors import DaggError, InputError
 from dirichlet_cli.files.records import Heading, Record, Remarks
+from dirichlet_cli.pipeline.jobs import Run
 from dirichlet_cli.rational import brief
 from dirichlet_cli.society.diagnosis import PriorSearch
 from dirichlet_cli.society.models import Member
@@ -154,10 +155,13 @@ class Accounts:
             account.faults.append(fault)
         account.fault_count += 1
 
-    def sound(self, remarks: Remarks, faults: list[DaggError]) -> Iterator[Account]:
-        """The accounts without a fault, in order of first appearance. The others' faults go into `faults`."""
+    def sound(self, remarks: Remarks, run: Run[Any]) -> Iterator[Account]:
+        """The accounts without a fault, in order of first appearance. The others' faults go into the run."""
         if not self.accounts and not remarks.broken:
             raise InputError("there are no types below the header", "add a row for each type")
+        remarks.note_lookalikes("questions", (question for _, question in self.accounts if question))
+        run.note(remarks.notes)
+        faults = run.faults
         faults += remarks.broken.values()
         ordered = sorted(self.accounts.values(), key=lambda account: (account.heading.index, account.first))
         for _, group in groupby(ordered, lambda account: account.heading.index):

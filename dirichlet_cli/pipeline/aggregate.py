@@ -29,7 +29,7 @@ def aggregate(
 
     def job(source: Source, run: Run[Aggregate]) -> None:
         for society in survey(source, options, run, progress, keep_types=with_reports):
-            with run.catching(society.account):
+            with run.catching(society.account.place):
                 result = _aggregate(society, options)
                 result.reports = _some_reports(society) if with_reports else ()
                 run.results.append(result)

@@ -9,7 +9,6 @@ from typing import Generic, TypeVar
 
 from dirichlet_cli.errors import DaggError
 from dirichlet_cli.files.source import Source, name_of, open_source
-from dirichlet_cli.pipeline.accounts import Account
 
 _Result = TypeVar("_Result")
 
@@ -50,12 +49,12 @@ class Run(Generic[_Result]):
         self.notes += (f"{self.file}: {note}" for note in notes)
 
     @contextmanager
-    def catching(self, account: Account) -> Iterator[None]:
+    def catching(self, place: str) -> Iterator[None]:
         """A fault in one society does not stop the others."""
         try:
             yield
         except DaggError as error:
-            self.faults.append(error.at(account.place))
+            self.faults.append(error.at(place))
 
 
 def run_job(given: Input, encoding: str | None, job: Callable[[Source, Run[_Result]], None]) -> Run[_Result]:

@@ -26,7 +26,7 @@ def report(given: Input, options: Options, progress: Progress = no_progress) -> 
         for account, rows in read_rows(
             source, counts_reader(source, options.file), CountedType, run, progress
         ):
-            with run.catching(account):
+            with run.catching(account.place):
                 run.results.append(_reported(account, rows, options, run))
 
     return run_job(given, options.encoding, job)

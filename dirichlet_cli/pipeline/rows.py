@@ -46,8 +46,7 @@ def read_rows(
         done += batch.size
         progress(done / source.size)
     run.stopwatch.lap("read")
-    run.note(reader.remarks.notes)
-    for account in accounts.sound(reader.remarks, run.faults):
+    for account in accounts.sound(reader.remarks, run):
         yield account, sorted(rows.pop(account))
 
 

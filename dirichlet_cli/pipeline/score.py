@@ -68,7 +68,7 @@ def score(
         reader = society_reader(source, options.without_needing_prior().file)
         for account, rows in read_rows(source, reader, Type, run, progress):
             if claims := _claims(account, rows, run):
-                with run.catching(account):
+                with run.catching(account.place):
                     run.results.append(_settled(account, rows, claims, contract, options, run, with_totals))
         run.stopwatch.lap("score")
 

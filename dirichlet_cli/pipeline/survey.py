@@ -47,12 +47,11 @@ def survey(
     while ledger.is_outdated:
         ledger = Ledger(options, ledger, keep_types, thorough)
         _read(source, reader, ledger, run, progress)
-    run.note(reader.remarks.notes)
     run.repeats += (
         note for account in ledger.accounts.values() if account.names for note in account.repeated_names()
     )
-    for account in ledger.sound(reader.remarks, run.faults):
-        with run.catching(account):
+    for account in ledger.sound(reader.remarks, run):
+        with run.catching(account.place):
             yield _surveyed(account, ledger, run)
 
 

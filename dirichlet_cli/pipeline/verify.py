@@ -79,7 +79,7 @@ def verify(
             members, prior = recovery_of(society).types, society.summary.prior
             types = [(each.name or each.place, Belief(each.counts, prior)) for each in members if each.counts]
             if inquiry.only is None or any(inquiry.only == (each.name or each.place) for each in members):
-                with run.catching(society.account):
+                with run.catching(society.account.place):
                     scope = (
                         counted(len(types), "type")
                         if inquiry.only is None
