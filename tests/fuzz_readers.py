@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of the number grammar and the readers, which also holds the two paths to each other.
+"""Coverage-guided fuzzing of the number grammar and the readers. It also holds the two paths to each other.
 
 pip install atheris
 python tests/fuzz_readers.py CORPUS_FOLDER examples -max_total_time=600 -timeout=20

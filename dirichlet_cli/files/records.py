@@ -163,9 +163,8 @@ class Remarks:
 
     def note_lookalikes(self, kind: str, labels: Iterable[str]) -> None:
         for one, other in lookalikes(labels):
-            self.note(
-                f"the {kind} {quoted(one)} and {quoted(other)} are kept apart; if they are one, spell them alike"
-            )
+            pair = f"the {kind} {quoted(one)} and {quoted(other)}"
+            self.note(f"{pair} are kept apart; if they are one, spell them alike")
 
 
 class Reader(Protocol):
