@@ -35,3 +35,7 @@ class InputError(DaggError):
 
 class UnreachableError(DaggError):
     """A well-formed report that no counts could have produced."""
+
+
+class DaggWarning(UserWarning):
+    """Something that the command would say on standard error, such as a column that it ignored."""

@@ -38,3 +38,9 @@ def lookalikes(labels: Iterable[str]) -> Iterator[tuple[str, str]]:
         earlier = first.setdefault(" ".join(normalize("NFKC", label).casefold().rstrip(". ").split()), label)
         if earlier != label:
             yield earlier, label
+
+
+def kept_apart(kind: str, labels: Iterable[str]) -> Iterator[str]:
+    for one, other in lookalikes(labels):
+        pair = f"{quoted(one)} and {quoted(other)}"
+        yield f"the {kind} {pair} are kept apart; if they are one, spell them alike"

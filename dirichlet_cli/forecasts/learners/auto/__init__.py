@@ -1,0 +1,65 @@
+"""A stack of simple aggregators, mixed by how they did on questions that they had not seen."""
+
+from collections.abc import Iterable, Sized
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from dirichlet_cli.forecasts import pools
+from dirichlet_cli.forecasts.learners.auto import summary
+from dirichlet_cli.forecasts.learners.auto.members import AnyMember, recipes
+from dirichlet_cli.forecasts.learners.auto.mixing import mix
+from dirichlet_cli.forecasts.learners.auto.view import LIMIT, Lesson, View
+from dirichlet_cli.forecasts.learners.model import Fact, Model, Part
+from dirichlet_cli.forecasts.panel import Array, History, Panel
+from dirichlet_cli.forecasts.settings import Settings
+
+
+class Ingredient(Part):
+    share: float = Field(gt=0, le=1)
+    member: AnyMember
+
+
+class Auto(Model):
+    """A mix of pools that weigh forecasters by their records, and of recalibrations of those pools."""
+
+    method: Literal["auto"]
+    floors: list[Annotated[float, Field(gt=0, lt=1)]] = Field(
+        description="The floor for each outcome, in every member but `independent`."
+    )
+    records: dict[str, Annotated[float, Field(ge=-LIMIT, le=LIMIT)]] = Field(
+        min_length=1,
+        description="How far each forecaster beat the others, in standard deviations. A newcomer has 0.",
+    )
+    mix: list[Ingredient] = Field(min_length=1)
+
+    @classmethod
+    def fit(cls, history: History, settings: Settings) -> dict[str, Any]:
+        lesson = Lesson.of(history, settings.floor)
+        candidates = recipes(lesson)
+        shares = mix(history, candidates, settings.floor).tolist()
+        ingredients = [
+            Ingredient(share=share, member=recipe(lesson))
+            for recipe, share in zip(candidates, shares, strict=True)
+            if share
+        ]
+        return {
+            "floors": lesson.view.floors.tolist(),
+            "records": lesson.named(lesson.records),
+            "mix": sorted(ingredients, key=lambda ingredient: -ingredient.share),
+        }
+
+    def by_outcome(self) -> list[Sized]:
+        return [self.floors, *(values for each in self.mix for values in each.member.by_outcome())]
+
+    def predict(self, panel: Panel) -> Array:
+        records = np.array([self.records.get(name, 0) for name in panel.forecasters], float)
+        view = View(panel, records[panel.who], np.array(self.floors), self.floor)
+        return pools.normalized(np.sum([each.share * each.member.predict(view) for each in self.mix], axis=0))
+
+    def facts(self) -> list[Fact]:
+        return summary.facts([(each.share, each.member) for each in self.mix], self.records, self.outcomes)
+
+    def strangers(self, forecasters: Iterable[str]) -> list[str]:
+        return [name for name in forecasters if name not in self.records]

@@ -1,0 +1,46 @@
+"""Pools and learners by name."""
+
+from collections.abc import Callable
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.forecasts import pools
+from dirichlet_cli.forecasts.panel import Array, History, Panel
+from dirichlet_cli.forecasts.settings import FOR_TWO_OUTCOMES, LEARNERS, Settings
+
+
+def pooled(
+    method: str,
+    panel: Panel,
+    settings: Settings,
+    weights: Array | None = None,
+    log_base_rate: Array | None = None,
+) -> Array:
+    match method:
+        case "mean":
+            return pools.mean(panel, weights)
+        case "median":
+            return pools.median(panel, weights)
+        case "trimmed":
+            return pools.trimmed(panel, settings.trim)
+        case "geometric":
+            return pools.geometric(panel, settings.floor, weights)
+        case "neyman":
+            return pools.neyman(panel, settings.floor)
+    assert log_base_rate is not None
+    return pools.bayes(panel, settings.floor, log_base_rate)
+
+
+def trained(
+    method: str, history: History, settings: Settings, log_base_rate: Array | None = None
+) -> Callable[[Panel], Array]:
+    """Any method as a function of new forecasts. A fixed pool makes no use of the history."""
+    if method not in LEARNERS:
+        return lambda panel: pooled(method, panel, settings, None, log_base_rate)
+    from dirichlet_cli.forecasts.learners import learner
+
+    return learner(method).learn(history, settings).predict
+
+
+def check_outcomes(method: str, count: int) -> None:
+    if method in FOR_TWO_OUTCOMES and count != 2:
+        raise InputError(f"{method} is for two outcomes, and there are {count:,}", "use auto or independent")
