@@ -6,8 +6,17 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from dirichlet_cli.api import (
-        DaggWarning,
+    from dirichlet_cli.api.forecasts import (
+        backtest,
+        learn,
+        learning_curve,
+        load_model,
+        pool,
+        sample_size,
+        save_model,
+        simulate_history,
+    )
+    from dirichlet_cli.api.societies import (
         aggregate,
         aggregate_all,
         load,
@@ -20,16 +29,21 @@ if TYPE_CHECKING:
         simulate,
         verify_truthful,
     )
-    from dirichlet_cli.errors import DaggError, InputError, UnreachableError
+    from dirichlet_cli.errors import DaggError, DaggWarning, InputError, UnreachableError
+    from dirichlet_cli.forecasts.learners.model import Model
+    from dirichlet_cli.forecasts.results import Backtest, Pooled
     from dirichlet_cli.society.models import Society, Type
     from dirichlet_cli.society.results import Aggregate, Recovery, Settlement
     from dirichlet_cli.society.truthfulness import Verdict
 
 __all__ = [
     "Aggregate",
+    "Backtest",
     "DaggError",
     "DaggWarning",
     "InputError",
+    "Model",
+    "Pooled",
     "Recovery",
     "Settlement",
     "Society",
@@ -38,18 +52,26 @@ __all__ = [
     "Verdict",
     "aggregate",
     "aggregate_all",
+    "backtest",
+    "learn",
+    "learning_curve",
     "load",
     "load_all",
+    "load_model",
     "plot",
+    "pool",
     "recover",
     "recover_all",
     "report",
+    "sample_size",
+    "save_model",
     "score",
     "simulate",
+    "simulate_history",
     "verify_truthful",
 ]
 
-_HOMES = ("errors", "society.models", "api")
+_HOMES = ("errors", "society.models", "api.societies", "api.forecasts")
 
 
 def __getattr__(name: str) -> object:

@@ -87,7 +87,7 @@ def test_the_limits_page_has_every_limit():
     assert all(f"{value:,}" in page for name, value in vars(limits).items() if name.isupper())
 
 
-@pytest.mark.parametrize("name", ["society", "counts", "aggregate"])
+@pytest.mark.parametrize("name", ["society", "counts", "aggregate", "model"])
 def test_the_schemas_are_current(name):
     assert_current(ROOT / f"schemas/{name}.schema.json", dagg("schema", name).stdout)
 

@@ -13,7 +13,21 @@ import typer
 from dirichlet_cli import __version__
 from dirichlet_cli.cli.exits import exits_on_faults
 
-COMMANDS = ("aggregate", "check", "recover", "report", "verify-truthful", "score", "simulate", "schema")
+COMMANDS = (
+    "aggregate",
+    "check",
+    "recover",
+    "report",
+    "verify-truthful",
+    "score",
+    "pool",
+    "learn",
+    "backtest",
+    "sample-size",
+    "learning-curve",
+    "simulate",
+    "schema",
+)
 """Each is the function of that name in the module of that name."""
 
 
@@ -32,12 +46,14 @@ def _dagg(
     """Turn many people's probability reports into one exact forecast.
 
     Each agent reports a distribution p and the chance b that two draws match. dagg recovers the
-    counts behind each report, and pools them as if it had seen everyone's data.
+    counts behind each report, and pools them as if it had seen everyone's data. Where only p
+    is known, it pools forecasts and learns an aggregator from history.
 
     \b
     Examples:
       dagg report --counts rain=7,sun=1 --prior 1 > radar.json
       dagg aggregate examples/weather.json
+      dagg pool examples/panel.csv
     """
 
 

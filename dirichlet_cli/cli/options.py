@@ -13,15 +13,15 @@ class Format(StrEnum):
     CSV = "csv"
 
 
-_STANDARD_INPUT = "- is standard input, as is no file when input is piped."
+STANDARD_INPUT = "- is standard input, as is no file when input is piped."
 
 Files = Annotated[
     list[Path] | None,
-    Argument(metavar="FILE", readable=False, help=f"Societies as JSON, JSON Lines or CSV. {_STANDARD_INPUT}"),
+    Argument(metavar="FILE", readable=False, help=f"Societies as JSON, JSON Lines or CSV. {STANDARD_INPUT}"),
 ]
 File = Annotated[
     Path | None,
-    Argument(metavar="FILE", readable=False, help=f"JSON, JSON Lines or CSV. {_STANDARD_INPUT}"),
+    Argument(metavar="FILE", readable=False, help=f"JSON, JSON Lines or CSV. {STANDARD_INPUT}"),
 ]
 
 Prior = Annotated[

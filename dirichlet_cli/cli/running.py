@@ -1,8 +1,9 @@
 """What every command does around its job: finding its input, reporting, writing and exiting."""
 
 import io
+import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,13 +33,15 @@ _EXTENSIONS = {
 _MOST_MESSAGES = 20
 
 
-def inputs(files: Iterable[Path | None] | None) -> list[str]:
+def inputs(files: Iterable[Path | None] | None, beside: Iterable[Path | None] = ()) -> list[str]:
+    """The main inputs. `beside` are the files that options name."""
     paths = [str(file) for file in files or () if file is not None]
     if not paths and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError("no input was given", "name a file, or pipe one in; -h shows examples")
-    if paths.count(STANDARD_INPUT) > 1:
+    paths = paths or [STANDARD_INPUT]
+    if [*paths, *map(str, beside)].count(STANDARD_INPUT) > 1:
         raise InputError("standard input can be read only once", "give - once")
-    return paths or [STANDARD_INPUT]
+    return paths
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class Output:
         cls,
         chosen: Format | None,
         path: Path | None,
-        read: Iterable[Input] = (),
+        read: Iterable[Input | None] = (),
         default: Format = Format.TABLE,
     ) -> "Output":
         if path is None or str(path) == "-":
@@ -89,16 +92,34 @@ class Output:
                 stream.writelines(csv if self.format is Format.CSV else json)
 
 
-def refuse_overwriting(path: Path, read: Iterable[Input]) -> None:
-    if path.is_file() and any(
-        isinstance(each, str) and Path(each).is_file() and path.samefile(each) for each in read
-    ):
+def refuse_overwriting(path: Path, read: Iterable[Input | None]) -> None:
+    if path.is_file() and any(_is_read_from(each, path) for each in read if isinstance(each, str | Path)):
         raise InputError(
             f"{printable(str(path))} is also an input, and would be lost", "write to another file"
         )
 
 
-def check_plot(path: Path, read: Iterable[Input]) -> None:
+def _is_read_from(given: str | Path, path: Path) -> bool:
+    try:
+        if str(given) == STANDARD_INPUT:
+            return os.path.samestat(os.fstat(0), path.stat())
+        # Of a hub, the files two or three levels down are read.
+        return path.samefile(given) or any(
+            folder.name in ("model-output", "target-data") and folder.is_relative_to(Path(given).resolve())
+            for folder in path.resolve().parents
+        )
+    except OSError:
+        return False
+
+
+def refuse_sharing(outputs: Mapping[str, Path | None]) -> None:
+    first: dict[Path, str] = {}
+    for flag, path in outputs.items():
+        if path and first.setdefault(path.resolve(), flag) != flag:
+            raise InputError(f"{first[path.resolve()]} and {flag} name the same file", "give each its own")
+
+
+def check_plot(path: Path, read: Iterable[Input | None]) -> None:
     """Refuse before the work is done, not after."""
     from dirichlet_cli.display.figures import format_of
 
@@ -115,17 +136,25 @@ def run_each(
         for done, each in enumerate(given):
             runs.append(job(each, lambda share, done=done: show((done + share) / len(given))))  # type: ignore[misc]
     for run in runs:
-        _say_some("note", [[note] for note in run.notes])
+        say_notes(run)
         if says_faults:
             _say_some("error", [fault.lines() for fault in run.faults])
     return runs
+
+
+def say_notes(run: Run[Any]) -> None:
+    _say_some("note", [[note] for note in run.notes])
 
 
 def _say_some(kind: str, messages: list[list[str]]) -> None:
     for lines in messages[:_MOST_MESSAGES]:
         say(kind, *lines)
     if len(messages) > _MOST_MESSAGES:
-        say(kind, f"and {len(messages) - _MOST_MESSAGES:,} more; `dagg check` lists every fault")
+        say(
+            kind,
+            f"and {len(messages) - _MOST_MESSAGES:,} more"
+            + "; `dagg check` lists every fault" * (kind == "error"),
+        )
 
 
 def timed(line: dict[str, Any], run: Run[Any], with_timing: bool) -> str:

@@ -11,8 +11,8 @@ from dirichlet_cli.files import schemas
 
 def schema(
     name: Annotated[
-        Literal["society", "counts", "aggregate"],
-        Argument(help="A society, a counts file, or a line of results."),
+        Literal["society", "counts", "aggregate", "model"],
+        Argument(help="A society, a counts file, a line of results, or a learned model."),
     ] = "society",
     output_file: shared.OutputFile = None,
 ) -> None:

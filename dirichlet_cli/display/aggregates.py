@@ -64,7 +64,7 @@ def _show_outcomes(console: Console, result: Aggregate) -> list[tuple[str, str]]
     full = min(4 * max(high for _, high in ranges), 1)
     for row, index in enumerate(shown):
         low, high = (float(end / full) * bar_width for end in ranges[index])
-        table.add_row(labels[row], *(cells[row] for cells in columns.values()), _bar(low, high, console))
+        table.add_row(labels[row], *(cells[row] for cells in columns.values()), parts.bar(low, high, console))
     parts.show(console, table)
     return parts.omitted_fact(len(ranges) - len(shown), "less likely outcome")
 
@@ -73,15 +73,6 @@ def _fraction(value: mpq, room: int) -> str:
     """In full if it fits, and otherwise only its length."""
     top, bottom = digit_count(value.numerator), digit_count(value.denominator)
     return str(value) if top + bottom < max(room, 14) else f"({top:,}/{bottom:,} digits)"
-
-
-def _bar(low: float, high: float, console: Console) -> str:
-    if console.options.ascii_only:
-        return "#" * round(low) + "." * (round(high) - round(low))
-    if high > low:
-        return "█" * int(low) + "░" * max(round(high) - int(low), 1)
-    whole, eighths = divmod(round(8 * low), 8)
-    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths]
 
 
 def _evidence_facts(result: Aggregate) -> list[tuple[str, str]]:

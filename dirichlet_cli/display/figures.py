@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.output import whole_file
@@ -11,13 +12,14 @@ from dirichlet_cli.wording import printable
 
 try:
     import matplotlib
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 except ImportError:
     raise InputError(
         "plots need matplotlib, which is not installed", 'in your clone of dagg, run: pip install ".[plot]"'
     ) from None
 
-INK, FAINT = "#0b5cad", "#8a8f98"
+INK, FAINT, WARNING = "#0b5cad", "#8a8f98", "#c2410c"
 
 
 def format_of(path: Path) -> str:
@@ -51,5 +53,19 @@ def figure(path: Path, width: float, height: float) -> Iterator[Figure]:
             drawing.savefig(stream, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)
 
 
+def use_log_scale(axes: Axes, *names: str) -> None:
+    """With plain tick labels, since matplotlib's own are math text."""
+    for name in names:
+        axes.set(**{f"{name}scale": "log"})
+        axis = getattr(axes, f"{name}axis")
+        axis.set_major_formatter(lambda value, _: f"{value:,.0f}" if value >= 1 else f"{value:g}")
+        axis.set_minor_formatter("")
+
+
 def caption(text: str, width: int = 28) -> str:
     return printable(text if len(text) <= width else text[: width - 1] + "…")
+
+
+def shades(count: int) -> list[Any]:
+    """Colours for things that have an order."""
+    return [matplotlib.colormaps["viridis"](0.85 * (1 - step / max(count - 1, 1))) for step in range(count)]

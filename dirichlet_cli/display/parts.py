@@ -35,11 +35,11 @@ def new_table() -> Table:
 
 def add_text_column(table: Table, header: str) -> None:
     # Rich would cut a long cell without a trace. Folding keeps all of it.
-    table.add_column(Text(header), overflow="fold")
+    table.add_column(label(header, 200), overflow="fold")
 
 
 def add_number_column(table: Table, header: str, width: int | None = None) -> None:
-    table.add_column(label(header), justify="right", overflow="fold", width=width)
+    table.add_column(label(header), justify="right", overflow="fold", width=width, no_wrap=True)
 
 
 def label(text: str, width: int = 60) -> Text:
@@ -64,6 +64,16 @@ def amount(value: mpq) -> str:
     if value.denominator == 1 and abs(value) < 10**15:
         return f"{int(value):,}"
     return brief(value) if value.denominator < 100 and abs(value) < 1000 else f"≈{approximate(value)}"
+
+
+def bar(low: float, high: float, console: Console) -> str:
+    """Solid for `low` cells, and faint from there to `high`."""
+    if console.options.ascii_only:
+        return "#" * round(low) + "." * (round(high) - round(low))
+    if high > low:
+        return "█" * int(low) + "░" * max(round(high) - int(low), 1)
+    whole, eighths = divmod(round(8 * low), 8)
+    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths]
 
 
 def percent(share: mpq | None) -> str:

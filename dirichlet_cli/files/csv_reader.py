@@ -8,7 +8,7 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files import header as headers
 from dirichlet_cli.files.records import FileOptions, Heading, Layout, Record, Remarks
 from dirichlet_cli.files.settings import assignment, settings_above, validated_setting
-from dirichlet_cli.files.table import Block, Row, Table, label_in, loose_cells
+from dirichlet_cli.files.table import Block, Row, Table, label_in, loose_cells, too_many_cells
 from dirichlet_cli.rational import is_number
 from dirichlet_cli.society.models import Setting
 from dirichlet_cli.wording import listed, quoted
@@ -83,12 +83,7 @@ class TableFields:
             fault = self._commented(cells)
             return ({}, fault) if fault else None
         if len(cells) > self.width and any(cell.strip() for cell in cells[self.width :]):
-            remedy = (
-                "quote any cell that holds the separator, such as a decimal comma, or name the extra column"
-            )
-            return {}, InputError(
-                f"the row has {len(cells)} cells, but the header names {self.width}", remedy
-            )
+            return {}, too_many_cells(len(cells), self.width)
         cells += [""] * (self.width - len(cells))
         if not any(cells[index].strip() for index in self._numeric):
             text = quoted(self.table.separator.join(cells).strip(self.table.separator))

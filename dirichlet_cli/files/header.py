@@ -1,7 +1,7 @@
 """The one resolver of column names and JSON keys."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from dirichlet_cli.errors import InputError
@@ -12,7 +12,7 @@ from dirichlet_cli.wording import quoted
 ALIASES = {"alpha0": "prior", "h": "scale", "mu": "mass", "weight": "mass", "id": "name", "type": "name"}
 _ROW_NUMBERS = re.compile(r"|unnamed: \d+|\.\.\.\d+")
 """What pandas and R call a column of row numbers."""
-_NO_VALUE = {"", "na", "n/a", "nan", "null", "none", "-"}
+NO_VALUE = {"", "na", "n/a", "nan", "null", "none", "-", "#n/a"}
 
 
 class Header(NamedTuple):
@@ -31,9 +31,9 @@ class Header(NamedTuple):
         return Outcomes(tuple(self.outcomes), ordered=False), list(self.outcomes.values())
 
 
-def field_of(name: str) -> str:
+def field_of(name: str, aliases: Mapping[str, str] = ALIASES) -> str:
     key = folded(name)
-    return ALIASES.get(key, key)
+    return aliases.get(key, key)
 
 
 def outcome_of(name: str, prefix: str) -> str | None:
@@ -43,12 +43,16 @@ def outcome_of(name: str, prefix: str) -> str | None:
 
 
 def resolve(
-    names: Sequence[str], fields: Collection[str], ignore: Collection[str], prefix: str = ""
+    names: Sequence[str],
+    fields: Collection[str],
+    ignore: Collection[str],
+    prefix: str = "",
+    aliases: Mapping[str, str] = ALIASES,
 ) -> Header:
     header = Header({}, {}, {})
     # Proper names come first, so that `id` beside `name` is only a spare column.
-    for index in sorted(range(len(names)), key=lambda index: folded(names[index]) in ALIASES):
-        name, field = names[index], field_of(names[index])
+    for index in sorted(range(len(names)), key=lambda index: folded(names[index]) in aliases):
+        name, field = names[index], field_of(names[index], aliases)
         if folded(name) in ignore:
             continue
         label = outcome_of(name, prefix) if prefix else None
@@ -100,7 +104,7 @@ def refuse_possible_weight(name: str, values: Iterable[str], absent: Collection[
     """Where nothing else weighs the types, a spare column of numbers may well be meant to."""
     if "mass" not in absent or _ROW_NUMBERS.fullmatch(folded(name)) or field_of(name) == "name":
         return
-    filled = [re.sub("[,'\u00a0\u202f ]", "", value) for value in values if folded(value) not in _NO_VALUE]
+    filled = [re.sub("[,'\u00a0\u202f ]", "", value) for value in values if folded(value) not in NO_VALUE]
     if filled and all(map(is_number, filled)):
         raise InputError(
             f"{quoted(name)} is unknown and holds numbers, and the types have no mass or agents",

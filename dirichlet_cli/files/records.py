@@ -12,7 +12,7 @@ from dirichlet_cli.errors import DaggError, InputError
 from dirichlet_cli.society.models import Member, Setting, faults_of
 from dirichlet_cli.society.outcomes import Outcomes
 from dirichlet_cli.society.prior import GivenPrior, Prior
-from dirichlet_cli.wording import lookalikes, quoted
+from dirichlet_cli.wording import kept_apart, quoted
 
 if TYPE_CHECKING:
     from dirichlet_cli.files.bulk.columns import Columns
@@ -162,9 +162,7 @@ class Remarks:
         self.notes[text] = None
 
     def note_lookalikes(self, kind: str, labels: Iterable[str]) -> None:
-        for one, other in lookalikes(labels):
-            pair = f"the {kind} {quoted(one)} and {quoted(other)}"
-            self.note(f"{pair} are kept apart; if they are one, spell them alike")
+        self.notes |= dict.fromkeys(kept_apart(kind, labels))
 
 
 class Reader(Protocol):

@@ -11,7 +11,10 @@ _MODELS: dict[str, Any] = {"society": Society, "counts": Counts, "aggregate": Ag
 
 
 def schema(name: str) -> dict[str, Any]:
+    if name == "model":
+        from dirichlet_cli.files.forecasts.models import any_model
+
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **TypeAdapter(_MODELS[name]).json_schema(),
+        **TypeAdapter(any_model() if name == "model" else _MODELS[name]).json_schema(),
     }

@@ -45,6 +45,11 @@ class Source:
     def is_large(self) -> bool:
         return self.size >= LARGE
 
+    @property
+    def is_parquet(self) -> bool:
+        with self.open_bytes() as stream:
+            return stream.read(4) == b"PAR1"
+
     @contextmanager
     def text(self) -> Iterator["Text"]:
         with self.open_bytes() as stream:
@@ -114,7 +119,7 @@ class Text:
 def open_source(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Source]:
     with ExitStack() as stack:
         try:
-            if path != STANDARD_INPUT:
+            if os.fspath(path) != STANDARD_INPUT:
                 stream: IO[bytes] = stack.enter_context(Path(path).open("rb"))
             elif sys.stdin is None:
                 raise OSError(errno.EBADF, "it is closed")
@@ -128,7 +133,7 @@ def open_source(path: str | os.PathLike[str], encoding: str | None = None) -> It
 
 
 def name_of(path: str | os.PathLike[str]) -> str:
-    return "standard input" if path == STANDARD_INPUT else printable(os.fspath(path))
+    return "standard input" if os.fspath(path) == STANDARD_INPUT else printable(os.fspath(path))
 
 
 def _rereadable(name: str, stream: IO[bytes], encoding: str | None, stack: ExitStack) -> Source:

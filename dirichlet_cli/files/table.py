@@ -161,6 +161,13 @@ def _line_count(lines: str) -> int:
     return int(np.count_nonzero(np.frombuffer(lines.encode(), np.uint8) == ord("\n")))
 
 
+def too_many_cells(count: int, width: int) -> InputError:
+    return InputError(
+        f"the row has {count} cells, but the header names {width}",
+        "quote any cell that holds the separator, such as a decimal comma, or name the extra column",
+    )
+
+
 def loose_cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([line.rstrip("\n")], delimiter=separator, skipinitialspace=True), [])
 

@@ -51,10 +51,10 @@ class Options:
         if len(chosen) > 1:
             raise InputError(f"{' and '.join(chosen)} are different readings of the reports", "choose one")
         check_range("--rounded-to", rounded_to, 0, limits.ROUNDED_TO)
-        names = [ignore] if isinstance(ignore, str) else ignore or ()
-        ignored = frozenset(folded(part) for name in names for part in (name, *name.split(",")))
         return cls(
-            FileOptions(option("--prior", _prior, prior), option("--scale", positive, scale), ignored),
+            FileOptions(
+                option("--prior", _prior, prior), option("--scale", positive, scale), ignored(ignore)
+            ),
             encoding,
             Reading(None if rounded_to is None else Precision.declared(rounded_to), relaxed),
             infers_rounding=not chosen,
@@ -70,6 +70,11 @@ class Options:
 
     def without_needing_prior(self) -> "Options":
         return replace(self, file=replace(self.file, needs_prior=False))
+
+
+def ignored(given: Iterable[str] | None) -> frozenset[str]:
+    names = [given] if isinstance(given, str) else given or ()
+    return frozenset(folded(part) for name in names for part in (name, *name.split(",")))
 
 
 def option(flag: str, convert: Callable[[Any], _Value], given: object) -> _Value | None:

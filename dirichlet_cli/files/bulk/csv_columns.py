@@ -25,7 +25,7 @@ def csv_columns(
     separator = fields.table.separator
     text = Bytes(block.text.encode())
     has_quotes = '"' in block.text
-    if has_quotes and not _quotes_are_regular(text, separator):
+    if has_quotes and not quotes_are_regular(text, separator):
         return None
     grid = Grid.split(text, separator.encode(), b"\n", has_quotes)
     whole_rows = grid.rows()
@@ -65,7 +65,7 @@ def csv_columns(
     )
 
 
-def _quotes_are_regular(text: Bytes, separator: str) -> bool:
+def quotes_are_regular(text: Bytes, separator: str) -> bool:
     """Whether quotes only open cells, close them or come doubled, so that counting them is enough."""
     quotes = np.flatnonzero(text.codes == QUOTE)
     allowed = np.zeros(256, bool)

@@ -1,13 +1,13 @@
-"""The Python API: the same jobs as the commands, with faults raised and notes given as warnings."""
+"""The jobs on societies."""
 
 import os
 import pathlib
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict, TypeVar, Unpack
 
 from pydantic import ValidationError
 
+from dirichlet_cli.api.runs import Path, results
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.output import json_line
 from dirichlet_cli.files.source import Source
@@ -18,7 +18,7 @@ from dirichlet_cli.pipeline import report as reporting
 from dirichlet_cli.pipeline import score as scoring
 from dirichlet_cli.pipeline import simulate as simulating
 from dirichlet_cli.pipeline import verify as verifying
-from dirichlet_cli.pipeline.jobs import Input, Run
+from dirichlet_cli.pipeline.jobs import Input
 from dirichlet_cli.pipeline.options import Options
 from dirichlet_cli.society.models import Counts, Setting, Society, Type, faults_of
 from dirichlet_cli.society.results import Aggregate, Recovery, Settlement
@@ -27,12 +27,7 @@ from dirichlet_cli.society.truthfulness import Verdict
 
 _Result = TypeVar("_Result")
 
-Path = str | os.PathLike[str]
 Given = Society | Mapping[str, Any] | Path
-
-
-class DaggWarning(UserWarning):
-    """Something that the command would say on standard error, such as a column that it ignored."""
 
 
 class FileKeywords(TypedDict, total=False):
@@ -177,14 +172,6 @@ def _as_source(model: type[Setting], given: object) -> Source:
     return Source.of_bytes(
         model.__name__.lower(), json_line(valid.model_dump(mode="json", exclude_none=True)).encode()
     )
-
-
-def results(run: Run[_Result]) -> list[_Result]:
-    for note in run.notes:
-        warnings.warn(note, DaggWarning, stacklevel=3)
-    if run.faults:
-        raise run.faults[0]
-    return run.results
 
 
 def only(several: list[_Result], function_for_all: str) -> _Result:

@@ -1,0 +1,59 @@
+import sys
+from typing import Annotated, Literal
+
+from typer import Option
+
+from dirichlet_cli.cli import forecast_options as common
+from dirichlet_cli.cli import options as shared
+from dirichlet_cli.cli.options import Format
+from dirichlet_cli.cli.running import Output, inputs, say_notes
+
+
+def learn(
+    forecasts: common.Forecasts = None,
+    truth: common.Truth = None,
+    method: Annotated[
+        str, Option("--method", metavar="NAME", help="auto, independent, empirical, moment, strong or weak.")
+    ] = "auto",
+    floor: common.Floor = None,
+    epsilon: common.Epsilon = None,
+    gamma: common.Gamma = None,
+    where: common.Where = None,
+    percent: common.Percent = False,
+    ignore: shared.Ignore = None,
+    encoding: shared.Encoding = None,
+    output_format: Annotated[
+        Literal["table", "json"],
+        Option("--format", case_sensitive=False, help="How to print the summary."),
+    ] = "table",
+    output_file: shared.OutputFile = None,
+) -> None:
+    """Learn an aggregator from resolved questions.
+
+    It writes a model for `dagg pool --model`, and prints what it learned. Without -o the model goes
+    to standard output, and the summary to standard error.
+
+    \b
+    Examples:
+      dagg learn examples/history.csv --truth examples/history.truth.csv -o model.json
+      dagg pool examples/history.csv --model model.json -o pooled.csv
+    """
+    from dirichlet_cli.files.forecasts.models import model_json, summary_json
+    from dirichlet_cli.pipeline.forecasts import learn as job
+    from dirichlet_cli.pipeline.forecasts.reading import read_options
+
+    [path] = inputs([forecasts], beside=[truth])
+    output = Output.of(Format.JSON, output_file, [path, truth])
+    options = read_options(where=where, percent=percent, ignore=ignore, encoding=encoding)
+    run = job.learn(path, truth, options, method, floor=floor, epsilon=epsilon, gamma=gamma)
+    say_notes(run)
+    [learned] = run.results
+    with output.stream() as stream:
+        stream.write(model_json(learned.model))
+    screen = sys.stdout if output.path else sys.stderr
+    if output_format == "json":
+        screen.write(summary_json(learned))
+    else:
+        from dirichlet_cli.display.forecasts.models import show_learned
+
+        show_learned(run, screen)

@@ -1,0 +1,1 @@
+"""Forecasts, truths, weights and models as files."""

@@ -1,0 +1,238 @@
+"""From entries to panels: the latest forecast of each forecaster, complete and summing to 1."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dirichlet_cli import limits
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.forecasts.sheet import Coded
+from dirichlet_cli.files.forecasts.tables import Entries
+from dirichlet_cli.forecasts.panel import Array, Panel, compact
+from dirichlet_cli.society.outcomes import folded
+from dirichlet_cli.wording import counted, kept_apart, listed, quoted
+
+SUM_TOLERANCE = 0.02
+_SUMS_TO_ONE = 1e-5
+"""A forecast that leaves out an outcome must be this near 1, or the rest may belong to that outcome."""
+
+
+class Part(NamedTuple):
+    """The questions that have one number of outcomes."""
+
+    panel: Panel
+    questions: Array
+    outcomes: Array
+    """For each of its questions, one array column of indices into all the outcomes."""
+    times: Array | None
+    """The rank in time of each forecast."""
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    entries: Entries
+    parts: list[Part]
+
+    @property
+    def file(self) -> str:
+        return self.entries.sheet.file
+
+    @property
+    def questions(self) -> Sequence[str]:
+        return self.entries.question.labels
+
+    @property
+    def forecasters(self) -> Sequence[str]:
+        return self.entries.forecaster.labels
+
+    @property
+    def outcomes(self) -> Sequence[str]:
+        return self.entries.outcome.labels
+
+    def over(self, outcomes: Sequence[str], slots: Sequence[int]) -> Part:
+        """All the questions over the given outcomes, of which `slots` picks one for each of their own."""
+        count = len(self.questions)
+        sizes, shared = (
+            np.empty(count, np.int64),
+            np.broadcast_to(np.arange(len(outcomes))[:, None], (len(outcomes), count)),
+        )
+        if len(self.parts) == 1 and np.array_equal(np.take(slots, self.parts[0].outcomes), shared):
+            return self.parts[0]
+        for part in self.parts:
+            sizes[part.questions] = part.panel.sizes
+        total, starts = int(sizes.sum()), np.cumsum(sizes) - sizes
+        _check_size(total * len(outcomes), self.entries)
+        forecasts, who, times = (
+            np.zeros((len(outcomes), total)),
+            np.empty(total, np.int64),
+            np.empty(total, np.int64),
+        )
+        for panel, questions, own, ranks in self.parts:
+            columns = np.arange(len(panel.who)) + panel.spread(starts[questions] - panel.starts)
+            forecasts[panel.spread(np.take(slots, own)), columns] = panel.forecasts
+            who[columns], times[columns] = panel.who, 0 if ranks is None else ranks
+        panel = Panel(forecasts, sizes, who, self.forecasters)
+        return Part(panel, np.arange(count), shared, times if self.entries.times else None)
+
+    def shared(self, remedy: str) -> Part:
+        """All the questions over all the outcomes, which some question must have."""
+        widest = self.parts[-1]
+        if len(widest.outcomes) < len(self.outcomes):
+            own = widest.outcomes[:, 0]
+            part = next(part for part in self.parts if not np.isin(part.outcomes, own).all())
+            other = int(np.isin(part.outcomes, own).all(axis=0).argmin())
+            details = tuple(
+                f"{quoted(self.questions[each.questions[index]])} has "
+                + listed(quoted(self.outcomes[outcome]) for outcome in each.outcomes[:, index])
+                for each, index in ((widest, 0), (part, other))
+            )
+            raise InputError("the questions have different outcomes", remedy, details, self.file)
+        if len(self.outcomes) < 2:
+            raise InputError(
+                f"the only outcome is {quoted(self.outcomes[0])}", "list the others too", place=self.file
+            )
+        return self.over(self.outcomes, range(len(self.outcomes)))
+
+
+def assemble(entries: Entries) -> Forecasts:
+    forecast_keys, forecast = compact(*_pairs(entries.question, entries.forecaster))
+    if entries.times:
+        latest = np.zeros(len(forecast_keys), np.int64)
+        np.maximum.at(latest, forecast, entries.times.ranks)
+        if not (is_latest := entries.times.ranks == latest[forecast]).all():
+            return assemble(entries.only(is_latest))
+    entries = _with_one_spelling(entries, forecast)
+    question, who = np.divmod(forecast_keys, len(entries.forecaster.labels))
+    outcomes, widths, cells = _cells(entries, forecast, question)
+    sizes, parts = np.bincount(question), []
+    first_outcome, forecast_widths = np.cumsum(widths) - widths, widths[question]
+    first_cell = np.cumsum(forecast_widths) - forecast_widths
+    for width in np.unique(widths):
+        questions, steps = np.flatnonzero(widths == width), np.arange(width)[:, None]
+        own = np.flatnonzero(forecast_widths == width)
+        values = cells.reshape(-1, width).T.copy() if len(own) == len(who) else cells[first_cell[own] + steps]
+        panel = Panel(values, sizes[questions], who[own], entries.forecaster.labels)
+        times = latest[own] if entries.times else None
+        parts.append(Part(panel, questions, outcomes[first_outcome[questions] + steps], times))
+        _complete(parts[-1], entries, forecast, own)
+    for kind, labels in (("questions", entries.question), ("forecasters", entries.forecaster)):
+        entries.sheet.notes.extend(
+            f"{entries.sheet.file}: {note}" for note in kept_apart(kind, labels.labels)
+        )
+    return Forecasts(entries, parts)
+
+
+def _pairs(major: Coded, minor: Coded) -> tuple[Array, int]:
+    keys = major.codes * len(minor.labels) + minor.codes
+    return keys, len(major.labels) * len(minor.labels)
+
+
+def _with_one_spelling(entries: Entries, forecast: Array) -> Entries:
+    """Yes and yes are one outcome, unless some forecast gives both."""
+    outcome = entries.outcome
+    spelling = {folded(label): label for label in outcome.labels}
+    if len(spelling) == len(outcome.labels) or len(entries.values) > 1:
+        return entries
+    merged = outcome.relabelled([spelling[folded(label)] for label in outcome.labels])
+    before, after = (
+        len(np.unique(forecast * len(outcome.labels) + each.codes)) for each in (outcome, merged)
+    )
+    return entries._replace(outcome=merged) if before == after else entries
+
+
+def _cells(entries: Entries, forecast: Array, question: Array) -> tuple[Array, Array, Array]:
+    """Each question's outcomes in turn, how many it has, and each forecast's values for them in turn."""
+    keys, size = _pairs(entries.question, entries.outcome)
+    values, is_given = entries.values.ravel(), ~np.isnan(entries.values.ravel())
+    keys, forecast = (
+        keys.ravel(),
+        np.tile(forecast, len(entries.values)) if len(entries.values) > 1 else forecast,
+    )
+    if not is_given.all():
+        keys, forecast, values = keys[is_given], forecast[is_given], values[is_given]
+    distinct, index = compact(keys, size)
+    owner, outcomes = np.divmod(distinct, len(entries.outcome.labels))
+    widths = np.bincount(owner)
+    ends = np.cumsum(widths[question])
+    _check_size(int(ends[-1]), entries)
+    # A forecast's cells end where its question's outcomes do, less a constant.
+    position = (ends - np.cumsum(widths)[question]).take(forecast)
+    position += index
+    cells = np.full(ends[-1], np.nan)
+    cells[position] = values
+    is_wide = len(entries.values) > 1
+    if len(cells) - np.count_nonzero(np.isnan(cells)) < len(values) or (
+        is_wide and len(question) < len(entries.sheet)
+    ):
+        raise _repeat(entries)
+    return outcomes, widths, cells
+
+
+def _check_size(cells: int, entries: Entries) -> None:
+    if cells - entries.values.size > limits.ABSENT_CELLS:
+        raise InputError(
+            f"the forecasts leave out more than the limit of {limits.ABSENT_CELLS:,} probabilities",
+            "check that the forecasters spell the outcomes alike",
+            place=entries.sheet.file,
+        )
+
+
+def _repeat(entries: Entries) -> InputError:
+    keys = compact(*_pairs(entries.question, entries.forecaster))[1]
+    is_long = len(entries.values) == 1
+    if is_long:
+        keys = keys * len(entries.outcome.labels) + entries.outcome.codes[0]
+    _, firsts, key = np.unique(keys, return_index=True, return_inverse=True)
+    row = int((firsts[key] != np.arange(len(keys))).argmax())
+    what = (
+        f"probability for {quoted(entries.outcome.labels[entries.outcome.codes[0, row]])}"
+        if is_long
+        else "forecast"
+    )
+    remedy = "keep one; if these are updates, add a column time, and the latest will count"
+    return InputError(
+        f"this is a second {what}" + (" at the same time" if entries.times else ""),
+        "keep one, or give them different times" if entries.times else remedy,
+        (f"the first is at {entries.sheet.place(firsts[key[row]])}",),
+        entries.place(row),
+    )
+
+
+def _complete(part: Part, entries: Entries, forecast: Array, own: Array) -> None:
+    """Fill in the zeros that were left out, and rescale. The first faulty forecast in the file is refused."""
+    panel = part.panel
+    is_absent = np.isnan(panel.forecasts)
+    if has_gaps := is_absent.any():
+        panel.forecasts[is_absent] = 0
+    totals, lacks = panel.forecasts.sum(axis=0), is_absent.any(axis=0)
+    is_faulty = (
+        np.abs(totals - 1)
+        > (np.where(lacks, _SUMS_TO_ONE, SUM_TOLERANCE) if has_gaps else SUM_TOLERANCE) + 1e-12
+    )
+    if is_faulty.any():
+        row = int(np.isin(forecast, own[is_faulty]).argmax())
+        column = int(own.searchsorted(forecast[row]))
+        outcomes = part.outcomes[:, part.questions.searchsorted(entries.question.codes[row])]
+        absent = (entries.outcome.labels[outcome] for outcome in outcomes[is_absent[:, column]])
+        raise _bad_sum(totals[column], absent, len(outcomes)).at(entries.place(row))
+    np.divide(panel.forecasts, totals, out=panel.forecasts)
+    if has_gaps and (disputed := part.questions[panel.sums(np.logical_not(lacks)) == 0]).size:
+        entries.sheet.notes.append(
+            f"{entries.sheet.file}: in {counted(len(disputed), 'question')}, such as "
+            f"{quoted(entries.question.labels[disputed[0]])}, no forecaster lists all the outcomes that "
+            "the others do; if two labels are one outcome, spell them alike"
+        )
+
+
+def _bad_sum(total: float, absent: Iterator[str], outcomes: int) -> InputError:
+    if lacking := listed(map(quoted, absent)):
+        return InputError(
+            f"the forecast lacks {lacking}, which others give, and sums to {total:.6g}",
+            "give every outcome its probability",
+        )
+    remedy = f"make it sum to within {SUM_TOLERANCE} of 1"
+    if outcomes == 1:
+        remedy = "add the other outcomes; for yes-or-no questions you may instead pass --ignore outcome"
+    return InputError(f"the forecast sums to {total:.6g}", remedy)

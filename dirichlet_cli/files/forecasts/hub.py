@@ -1,0 +1,184 @@
+"""A hubverse folder: model-output/MODEL/*.csv or *.parquet, and target-data/oracle-output.csv."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet
+from dirichlet_cli.files.forecasts.sheet import Coded, Sheet, coded
+from dirichlet_cli.files.forecasts.tables import Entries, answered, filtered, probabilities
+from dirichlet_cli.files.forecasts.times import day_in
+from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, outcome_finder, refuse_second_truths
+from dirichlet_cli.files.source import name_of
+from dirichlet_cli.forecasts.panel import Array, compact
+from dirichlet_cli.forecasts.results import HubLayout
+from dirichlet_cli.society.outcomes import folded
+from dirichlet_cli.wording import listed
+
+_SUBMISSION = Form("submission", ("output_type", "output_type_id", "value"), (), {})
+_ORACLE = Form("oracle", ("output_type", "output_type_id", "oracle_value"), (), {})
+_ABSENT = "NA"
+"""What a hub writes for a key that does not apply. A blank cell and a null mean the same."""
+_USUAL_ORDER = ("reference_date", "origin_date", "target", "horizon", "target_end_date", "location")
+_LINES = 1 << 40
+"""A row's position is its file's number times this, plus its position there."""
+
+
+class Hub(NamedTuple):
+    root: Path
+    layout: HubLayout
+
+    def column(self, name: str, questions: Sequence[str]) -> list[str]:
+        index = self.layout.columns.index(name)
+        return [self.layout.keys[question][index] for question in questions]
+
+
+def is_hub(given: Any) -> bool:
+    return isinstance(given, str | os.PathLike) and given != "-" and Path(given).is_dir()
+
+
+def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
+    root = given.resolve().parent if given.resolve().name == "model-output" else given
+    paths = list(_submissions(given if root is not given else root / "model-output"))
+    sheets = [(path, sheet) for path in paths if len(sheet := _pmf_rows(path, _SUBMISSION, options))]
+    if not sheets:
+        problem = (
+            "no row has the output_type pmf"
+            if paths
+            else "there are no files model-output/MODEL/*.csv or *.parquet"
+        )
+        raise InputError(problem, "give a hub with pmf forecasts, or a table", place=name_of(given))
+    sheet = filtered(_joined(name_of(given), [sheet for _, sheet in sheets]), options)
+    models = [path.parent.name for path, _ in sheets]
+    forecaster = Coded(models, sheet.positions // _LINES).only(np.arange(len(sheet)))
+    columns = [name for name in sheet.names if name not in (*_SUBMISSION.required, *options.ignore)]
+    columns.sort(key=lambda name: (*_USUAL_ORDER, name).index(name))
+    keys, question = _keys(sheet, columns)
+    labels = [" | ".join(value.replace("|", "||") for value in key) for key in keys]
+    outcome = sheet.filled_labels(sheet.names.index("output_type_id"))
+    entries = Entries(
+        sheet,
+        Coded(labels, question).relabelled(labels),
+        forecaster.relabelled(forecaster.labels),
+        Coded(outcome.labels, outcome.codes[None]),
+        probabilities(sheet, [sheet.names.index("value")], options.percent),
+    )
+    return Hub(root, HubLayout(columns, dict(zip(labels, keys, strict=True)))), answered(entries)
+
+
+def read_oracle(
+    hub: Hub, given: Any, questions: Sequence[str], outcomes: Sequence[str], options: ReadOptions
+) -> Truths:
+    """From the hub's own oracle file, unless another is given."""
+    paths = [hub.root / "target-data" / f"oracle-output.{extension}" for extension in ("csv", "parquet")]
+    own_file = next((path for path in paths if path.exists()), paths[0])
+    sheet = _pmf_rows(own_file if given is None else given, _ORACLE, options)
+    shared = [name for name in hub.layout.columns if name in sheet.names]
+    keys, row_key = _keys(sheet, shared)
+    number = {key: index for index, key in enumerate(keys)}
+    own = (
+        zip(*(hub.column(name, questions) for name in shared), strict=True)
+        if shared
+        else [()] * len(questions)
+    )
+    event = np.array([number.get(key, len(keys)) for key in own])
+    is_truth = np.isin(row_key, event) & (sheet.probabilities(sheet.names.index("oracle_value"), False) == 1)
+    if "as_of" in sheet.names:
+        is_truth &= _is_latest(sheet, row_key)
+    if not is_truth.any():
+        problem = f"no pmf row with an oracle_value of 1 matches a question on {listed(shared)}"
+        raise InputError(
+            problem, "update the hub's target data, or pass another oracle file as --truth", place=sheet.file
+        )
+    sheet, row_key = sheet.only(is_truth), row_key[is_truth]
+    refuse_second_truths(sheet, row_key, [" | ".join(key) for key in keys])
+    column = sheet.names.index("output_type_id")
+    cells, truth = sheet.labels(column), np.full(len(keys) + 1, UNRESOLVED)
+    truth[row_key] = np.take(sheet.converted(column, cells, outcome_finder(outcomes)), cells.codes)
+    return Truths(truth[event], event, *_days(hub, questions), sheet.notes)
+
+
+def _days(hub: Hub, questions: Sequence[str]) -> tuple[Array | None, Array | None]:
+    """When each question is resolved, and when it is asked."""
+
+    def days(*names: str) -> Array | None:
+        name = next((name for name in names if name in hub.layout.columns), None)
+        if name is None:
+            return None
+        cells = coded(hub.column(name, questions))
+        try:
+            return np.array([day_in(label) for label in cells.labels])[cells.codes]
+        except InputError as error:
+            remedy = "choose a target that has dates, with --where target=..."
+            raise InputError(error.problem, remedy, place=f"{name_of(hub.root)}, {name}") from None
+
+    resolved, asked = days("target_end_date", "target_date"), days("reference_date", "origin_date")
+    if resolved is None and asked is not None:
+        # With no day of resolution, no question is known to be resolved before another is asked.
+        resolved = np.full(len(asked), asked.max())
+    return resolved, resolved if asked is None else asked
+
+
+def _submissions(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.glob("*/*")):
+        if path.suffix.lower() in (".csv", ".parquet") and not path.name.startswith("."):
+            yield path
+
+
+def _pmf_rows(given: Any, form: Form, options: ReadOptions) -> Sheet:
+    sheet = read_sheet(given, form, options, at_any_size=True)
+    names = [folded(name) for name in sheet.names]
+    kinds = sheet.labels(names.index("output_type"))
+    sheet = sheet.only(kinds.among({label for label in kinds.labels if folded(label) == "pmf"}))
+    named = [index for index, name in enumerate(names) if name and name != "model_id"]
+    return sheet.with_columns([names[index] for index in named], [sheet.columns[index] for index in named])
+
+
+def _joined(name: str, sheets: list[Sheet]) -> Sheet:
+    from dirichlet_cli.files.forecasts.frames import stacked
+
+    names, describers = sorted(sheets[0].names), [sheet.describe for sheet in sheets]
+    for sheet in sheets:
+        if sorted(sheet.names) != names or len(set(names)) < len(names):
+            details = (
+                f"it has {listed(sheet.names, 20)}",
+                f"{sheets[0].file} has {listed(sheets[0].names, 20)}",
+            )
+            raise InputError(
+                "its columns are not the hub's", "give every submission the same columns", details, sheet.file
+            )
+    return Sheet(
+        name,
+        names,
+        [stacked([sheet.columns[sheet.names.index(column)] for sheet in sheets]) for column in names],
+        np.concatenate([number * _LINES + sheet.positions for number, sheet in enumerate(sheets)]),
+        lambda position: describers[position // _LINES](position % _LINES),
+        [note for sheet in sheets for note in sheet.notes],
+    )
+
+
+def _keys(sheet: Sheet, names: Sequence[str]) -> tuple[list[tuple[str, ...]], Array]:
+    """The distinct combinations of values in these columns, and each row's index among them."""
+    keys: list[tuple[str, ...]] = [()]
+    codes = np.zeros(len(sheet), np.int64)
+    for name in names:
+        cells = sheet.labels(sheet.names.index(name))
+        labels, own = cells.relabelled([label or _ABSENT for label in cells.labels])
+        distinct, codes = compact(codes * len(labels) + own, len(keys) * len(labels))
+        keys = [(*keys[pair // len(labels)], labels[pair % len(labels)]) for pair in distinct.tolist()]
+    return keys, codes
+
+
+def _is_latest(sheet: Sheet, row_key: Array) -> Array:
+    column = sheet.names.index("as_of")
+    cells = sheet.filled_labels(column)
+    days, latest = (
+        np.array(sheet.converted(column, cells, day_in), np.int64)[cells.codes],
+        np.zeros(len(sheet), np.int64),
+    )
+    np.maximum.at(latest, row_key, days)
+    return np.equal(days, latest[row_key])

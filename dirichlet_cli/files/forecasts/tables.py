@@ -1,0 +1,155 @@
+"""Forecast tables in the long, wide and binary layouts, as entries."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet, resolved
+from dirichlet_cli.files.forecasts.sheet import Coded, Sheet
+from dirichlet_cli.files.forecasts.times import moment_in
+from dirichlet_cli.forecasts.panel import Array
+from dirichlet_cli.rational import is_number, parse
+from dirichlet_cli.society.outcomes import folded
+from dirichlet_cli.wording import counted, listed, quoted
+
+FORECASTS = Form(
+    "forecasts",
+    ("question", "forecaster", "probability"),
+    ("outcome", "time"),
+    {"p": "probability", "prob": "probability", "timestamp": "time"},
+    numbers="probability",
+    prefix="p",
+)
+_ROUNDING = 1e-9
+"""A probability this far outside 0 to 1 is what float arithmetic left of 0 or 1."""
+
+
+class Times(NamedTuple):
+    ranks: Array
+    """For each row; the oldest is 0."""
+    days: Array | None
+    """For each rank, where the times are dates."""
+
+
+class Entries(NamedTuple):
+    """The rows of forecasts. A row has one probability, or one for each outcome."""
+
+    sheet: Sheet
+    question: Coded
+    forecaster: Coded
+    outcome: Coded
+    """Its codes are one array row, or one array column, so that they broadcast to the values."""
+    values: Array
+    """One array column a row. NaN is a blank cell."""
+    times: Times | None = None
+
+    def only(self, rows: Array) -> "Entries":
+        outcome = self.outcome
+        if len(self.values) == 1:
+            labels, codes = Coded(outcome.labels, outcome.codes[0]).only(rows)
+            outcome = Coded(labels, codes[None])
+        return Entries(
+            self.sheet.only(rows),
+            self.question.only(rows),
+            self.forecaster.only(rows),
+            outcome,
+            self.values[:, rows],
+            self.times and Times(self.times.ranks[rows], self.times.days),
+        )
+
+    def place(self, row: int) -> str:
+        question, forecaster = quoted(self.question.at(row)), quoted(self.forecaster.at(row))
+        return f"{self.sheet.place(row)}, question {question}, forecaster {forecaster}"
+
+
+def read_entries(given: Any, options: ReadOptions) -> Entries:
+    sheet = read_sheet(given, FORECASTS, options)
+    fields, shares, _ = resolved(sheet, FORECASTS, options)
+    sheet = filtered(sheet, options)
+    if shares and (spare := [name for name in ("probability", "outcome") if name in fields]):
+        raise InputError(
+            f"there is a column {spare[0]} beside columns for each outcome",
+            f"keep one layout, or pass --ignore {spare[0]}",
+            place=sheet.file,
+        )
+    if len(shares) == 1:
+        problem = f"{quoted(sheet.names[min(shares.values())])} is the only column for an outcome"
+        raise InputError(
+            problem, 'add the others, or call it "probability" if it is the chance of yes', place=sheet.file
+        )
+    question, forecaster = (sheet.filled_labels(fields[name]) for name in ("question", "forecaster"))
+    values = probabilities(sheet, list(shares.values()) or [fields["probability"]], options.percent)
+    if "outcome" in fields:
+        labels, codes = sheet.filled_labels(fields["outcome"])
+        outcome = Coded(labels, codes[None])
+    else:
+        names = list(shares) or ["yes", "no"]
+        outcome = Coded(names, np.arange(len(names))[:, None]).relabelled(names)
+        values = values if shares else np.vstack((values, 1 - values))
+    times = _times(sheet, fields["time"]) if "time" in fields else None
+    return answered(Entries(sheet, question, forecaster, outcome, values, times))
+
+
+def filtered(sheet: Sheet, options: ReadOptions) -> Sheet:
+    names = [folded(name) for name in sheet.names]
+    for name, wanted in options.where.items():
+        if name not in names:
+            raise InputError(
+                f"there is no column {quoted(name)}", f"use one of {listed(sheet.names)}", place="--where"
+            )
+        cells = sheet.labels(names.index(name))
+        if unknown := sorted(wanted.difference(cells.labels)):
+            remedy = f"use one of {listed(map(quoted, cells.labels))}"
+            raise InputError(f"no row has the {name} {quoted(unknown[0])}", remedy, place="--where")
+        sheet = sheet.only(cells.among(wanted))
+    return sheet
+
+
+def probabilities(sheet: Sheet, columns: Sequence[int], percent: bool) -> Array:
+    read = [sheet.probabilities(column, percent) for column in columns]
+    values = read[0][None] if len(read) == 1 else np.array(read)
+    if not values.size or 0 <= values.min() <= values.max() <= 1:
+        return values
+    if (is_outside := (values < -_ROUNDING) | (values > 1 + _ROUNDING)).any():
+        row, index = np.argwhere(is_outside.T)[0]
+        value = values[index, row]
+        is_percentage = 1 < value <= 100 and not percent
+        raise InputError(
+            f"{value:.10g} is not between 0 and 1",
+            "if these are percentages, add a % sign or pass --percent" if is_percentage else "correct it",
+            place=f"{sheet.place(row)}, {sheet.names[columns[index]]}",
+        )
+    return np.asarray(values.clip(0, 1))
+
+
+def answered(entries: Entries) -> Entries:
+    """Without the rows that hold no probability, which is how a forecaster skips a question."""
+    is_blank: Any = np.isnan(entries.values).all(axis=0)
+    if is_blank.all():
+        raise InputError("there are no forecasts", "add a row for each", place=entries.sheet.file)
+    if not is_blank.any():
+        return entries
+    kept = entries.only(~is_blank)
+    lost = len(entries.question.labels) - len(kept.question.labels)
+    entries.sheet.notes.append(
+        f"{entries.sheet.file}: left out {counted(int(is_blank.sum()), 'row')} with no probability"
+        + (f", and so {counted(lost, 'question')}" if lost else "")
+    )
+    return kept
+
+
+def _times(sheet: Sheet, column: int) -> Times:
+    cells = sheet.filled_labels(column)
+    days = None
+    values: list[Any]
+    if all(is_number(label.replace(",", ".")) for label in cells.labels):
+        values = sheet.converted(column, cells, lambda label: parse(sheet.number_text(label)).value)
+        in_order = sorted(set(values))
+    else:
+        values = sheet.converted(column, cells, moment_in)
+        in_order = sorted(set(values))
+        days = np.array([moment.toordinal() for moment in in_order])
+    rank = {value: number for number, value in enumerate(in_order)}
+    return Times(np.array([rank[value] for value in values], np.int64)[cells.codes], days)

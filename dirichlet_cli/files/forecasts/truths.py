@@ -1,0 +1,121 @@
+"""Truth files, and their join with forecasts into a history."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet, resolved
+from dirichlet_cli.files.forecasts.sheet import Coded, Sheet
+from dirichlet_cli.files.forecasts.times import day_in
+from dirichlet_cli.files.header import NO_VALUE
+from dirichlet_cli.forecasts.panel import Array
+from dirichlet_cli.society.outcomes import Outcomes, folded
+from dirichlet_cli.wording import listed, lookalikes, quoted
+
+TRUTHS = Form("truths", ("question", "outcome"), ("date",), {"truth": "outcome"})
+UNRESOLVED = -1
+
+_YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
+    ("no", "n", "false", "0", "0.0"), False
+)
+
+
+class Truths(NamedTuple):
+    """One value for each question of the forecasts."""
+
+    outcome: Array
+    event: Array
+    resolved: Array | None
+    asked: Array | None
+    notes: list[str]
+
+
+def read_truths(
+    given: Any, questions: Sequence[str], outcomes: Sequence[str], options: ReadOptions
+) -> Truths:
+    sheet = read_sheet(given, TRUTHS, options)
+    fields = resolved(sheet, TRUTHS, options).fields
+    named = sheet.filled_labels(fields["question"])
+    number = {question: index for index, question in enumerate(questions)}
+    question = np.array([number.get(label, -1) for label in named.labels], np.int64)[named.codes]
+    _refuse_near_matches(sheet, named, questions)
+    if not (question >= 0).any():
+        raise InputError(
+            "no truth is for a question of the forecasts",
+            "give the questions the same ids in both files; ids are text, so 01 is not 1",
+            tuple(
+                f"the {kind} have {listed(map(quoted, ids), 3)}"
+                for kind, ids in (("truths", named.labels), ("forecasts", questions))
+            ),
+            sheet.file,
+        )
+    sheet, question = sheet.only(question >= 0), question[question >= 0]
+    truth = _per_row(sheet, fields["outcome"], truth_finder(outcomes))
+    sheet, question, truth = (sheet.only(truth >= 0), question[truth >= 0], truth[truth >= 0])
+    refuse_second_truths(sheet, question, questions)
+    outcome, days = np.full(len(questions), UNRESOLVED), None
+    outcome[question] = truth
+    if "date" in fields and any(
+        folded(label) not in NO_VALUE for label in sheet.labels(fields["date"]).labels
+    ):
+        days = np.zeros(len(questions), np.int64)
+        days[question] = _per_row(sheet, fields["date"], _day)
+    return Truths(outcome, np.arange(len(questions)), days, days, sheet.notes)
+
+
+def outcome_finder(outcomes: Sequence[str]) -> Callable[[str], int]:
+    """Finds an outcome by its label in any letter case, and yes or no by any of their spellings."""
+    known = Outcomes(tuple(outcomes), ordered=False)
+    senses = [_YES_OR_NO.get(folded(outcome)) for outcome in outcomes]
+    is_binary = senses in ([False, True], [True, False])
+
+    def find(label: str) -> int:
+        sense = _YES_OR_NO.get(folded(label))
+        return senses.index(sense) if is_binary and sense is not None else known.index(label)
+
+    return find
+
+
+def truth_finder(outcomes: Sequence[str]) -> Callable[[str], int]:
+    # "none" may well be an outcome that nobody forecast, and must not pass for an open question.
+    find, unresolved = outcome_finder(outcomes), NO_VALUE - {"none", *map(folded, outcomes)}
+    return lambda label: UNRESOLVED if folded(label) in unresolved else find(label)
+
+
+def refuse_second_truths(sheet: Sheet, question: Array, questions: Sequence[str]) -> None:
+    if (repeated := np.flatnonzero(np.bincount(question)[question] > 1)).size:
+        first, second = np.flatnonzero(question == question[repeated[0]])[:2]
+        raise InputError(
+            f"the question {quoted(questions[question[first]])} has a second truth",
+            "keep one row",
+            (f"the first is at {sheet.place(first)}",),
+            sheet.place(second),
+        )
+
+
+def _refuse_near_matches(sheet: Sheet, named: Coded, questions: Sequence[str]) -> None:
+    """A truth that misses its question by a letter's case would leave it out without a sign."""
+    spare, unmatched = set(named.labels).difference(questions), set(questions).difference(named.labels)
+    if spare and unmatched:
+        for question, truth in lookalikes([*sorted(unmatched), *sorted(spare)]):
+            if question in unmatched and truth in spare:
+                raise InputError(
+                    f"the question {quoted(truth)} is {quoted(question)} in the forecasts",
+                    "spell them alike",
+                    place=sheet.place(int(named.among({truth}).argmax())),
+                )
+
+
+def _per_row(sheet: Sheet, column: int, convert: Callable[[str], int]) -> Array:
+    cells = sheet.labels(column)
+    return np.array(sheet.converted(column, cells, convert), np.int64)[cells.codes]
+
+
+def _day(label: str) -> int:
+    if not label:
+        raise InputError(
+            "it is blank, but others are not", "date every resolved question, or pass --ignore date"
+        )
+    return day_in(label)

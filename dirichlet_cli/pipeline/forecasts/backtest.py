@@ -1,0 +1,129 @@
+"""The job of `dagg backtest`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dirichlet_cli import limits
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.forecasts.opening import ReadOptions
+from dirichlet_cli.forecasts import pools
+from dirichlet_cli.forecasts.backtest import calibration, out_of_sample, rank_forecasters, rank_methods
+from dirichlet_cli.forecasts.methods import check_outcomes
+from dirichlet_cli.forecasts.panel import History
+from dirichlet_cli.forecasts.results import Backtest
+from dirichlet_cli.forecasts.settings import FOR_TWO_OUTCOMES, LEARNERS, POOLS, VETOED
+from dirichlet_cli.forecasts.splits import MOST_FITS, Split, forward_splits, random_splits
+from dirichlet_cli.pipeline.forecasts.options import (
+    log_base_rate,
+    one_of,
+    require_method,
+    settings_of,
+    several,
+)
+from dirichlet_cli.pipeline.forecasts.ordering import Piece, in_file_order
+from dirichlet_cli.pipeline.forecasts.reading import load_forecasts, load_history, note_floor, refuse_vetoed
+from dirichlet_cli.pipeline.jobs import Progress, Run, no_progress
+from dirichlet_cli.pipeline.options import check_range
+from dirichlet_cli.wording import counted, listed
+
+
+def backtest(
+    given: Any,
+    truth: Any,
+    options: ReadOptions,
+    *,
+    methods: Any = None,
+    gap: int | None = None,
+    seed: int = 0,
+    base_rate: Any = None,
+    with_forecasters: bool = False,
+    with_predictions: bool = False,
+    progress: Progress = no_progress,
+    **tuning: object,
+) -> Run[Backtest]:
+    chosen = [one_of("--method", name, (*POOLS, *LEARNERS)) for name in several(methods)]
+    settings = settings_of(chosen or (*POOLS, *LEARNERS), **tuning)
+    check_range("--gap", gap, 0, limits.GAP)
+    require_method("--base-rate", base_rate is not None, chosen or POOLS, ["bayes"])
+    if "bayes" in chosen and base_rate is None:
+        raise InputError("bayes needs the base rate", "pass --base-rate, or use --method independent")
+
+    run: Run[Backtest] = Run("")
+    loaded = load_forecasts(given, options, run)
+    history, numbers = load_history(loaded, truth, options, run)
+    names = _methods(chosen, len(history.outcomes), base_rate is not None)
+    splits, design = (
+        _splits(history, gap, seed) if set(names) & set(LEARNERS) else ([], "no learner was asked for")
+    )
+    if not splits and (untrained := [name for name in names if name in LEARNERS]):
+        run.note([f"left out {listed(untrained)}: {design}"])
+        names = [name for name in names if name not in LEARNERS]
+    if not settings.floor and set(names) & set(VETOED):
+        refuse_vetoed(pools.geometric(history.panel, 0), numbers, loaded.forecasts.questions, run)
+    note_floor(names, [history.panel], settings.floor, run)
+
+    rates = None if base_rate is None else np.array(log_base_rate(base_rate, history.outcomes))
+    predictions, failures = out_of_sample(history, splits, names, settings, rates, progress)
+    run.note(
+        f"{name} had too little history in {counted(count, 'fit')}, and gave the mean there"
+        for name, count in failures.items()
+    )
+    is_tested = np.any([split.test for split in splits], axis=0) if splits else np.ones(len(history), bool)
+    tested, predictions = (
+        history.only(is_tested),
+        {name: each[:, is_tested] for name, each in predictions.items()},
+    )
+    standings, verdict = rank_methods(tested, predictions, settings.floor)
+    outcomes = np.indices(predictions["mean"].shape)[0]
+    run.results.append(
+        Backtest(
+            questions=len(tested),
+            design=design,
+            fits=len(splits),
+            methods=standings,
+            verdict=verdict,
+            forecasters=rank_forecasters(history, settings.floor) if with_forecasters else None,
+            calibration={name: calibration(each, tested.truth) for name, each in predictions.items()},
+            predictions={
+                name: in_file_order(
+                    loaded,
+                    name,
+                    [Piece(numbers[is_tested], tested.panel.sizes, outcomes, each)],
+                    history.outcomes,
+                )
+                for name, each in predictions.items()
+            }
+            if with_predictions
+            else None,
+        )
+    )
+    run.stopwatch.lap("backtest")
+    return run
+
+
+def _methods(chosen: Sequence[str], outcomes: int, has_base_rate: bool) -> list[str]:
+    for name in chosen:
+        check_outcomes(name, outcomes)
+    unfit = [*(FOR_TWO_OUTCOMES if outcomes != 2 else ()), *["bayes"] * (not has_base_rate)]
+    return list(
+        dict.fromkeys(["mean", *(chosen or (name for name in (*POOLS, *LEARNERS) if name not in unfit))])
+    )
+
+
+def _splits(history: History, gap: int | None, seed: int) -> tuple[list[Split], str]:
+    if history.resolved is None:
+        if gap is not None:
+            raise InputError("the truths have no dates", "add a column date, or leave it out", place="--gap")
+        splits = list(random_splits(history.event, MOST_FITS, seed))
+        if not splits:
+            return [], "nothing was trained, since there is only one truth"
+        return splits, f"{len(splits)} random folds from the seed {seed}, since there are no dates"
+    gap = 1 if gap is None else gap
+    splits, before = list(forward_splits(history, gap)), f"at least {counted(gap, 'day')} before"
+    if not splits:
+        return [], f"nothing was trained, since no question was resolved {before} another was asked"
+    early = len(history) - sum(int(split.test.sum()) for split in splits)
+    design = f"{counted(len(splits), 'fit')}, each on questions resolved {before} those it forecast"
+    return splits, f"{design}; the first {counted(early, 'question')} served only for training"

@@ -1,0 +1,41 @@
+"""The job of `dagg learn`."""
+
+from typing import Any
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.forecasts.opening import ReadOptions
+from dirichlet_cli.forecasts import pools
+from dirichlet_cli.forecasts.learners import learner
+from dirichlet_cli.forecasts.methods import check_outcomes
+from dirichlet_cli.forecasts.results import Learned
+from dirichlet_cli.forecasts.scores import brier
+from dirichlet_cli.forecasts.settings import LEARNERS, VETOED
+from dirichlet_cli.pipeline.forecasts.options import one_of, settings_of
+from dirichlet_cli.pipeline.forecasts.reading import load_forecasts, load_history, note_floor, refuse_vetoed
+from dirichlet_cli.pipeline.jobs import Run
+
+
+def learn(
+    given: Any, truth: Any, options: ReadOptions, method: str = "auto", **tuning: object
+) -> Run[Learned]:
+    method = one_of("--method", method, LEARNERS)
+    settings = settings_of([method], **tuning)
+    run: Run[Learned] = Run("")
+    loaded = load_forecasts(given, options, run)
+    history, numbers = load_history(loaded, truth, options, run)
+    panel, questions = history.panel, loaded.forecasts.questions
+    if method in VETOED and not settings.floor:
+        refuse_vetoed(pools.geometric(panel, 0), numbers, questions, run)
+    try:
+        check_outcomes(method, len(history.outcomes))
+        model = learner(method).learn(history, settings)
+    except InputError as error:
+        raise error.at(run.file) from None
+    note_floor([method], [panel], model.floor, run)
+    run.note(model.doubts(history))
+    own, mean = (
+        float(brier(each, history.truth).mean()) for each in (model.predict(panel), pools.mean(panel))
+    )
+    run.results.append(Learned(model, len(set(panel.who.tolist())), len(questions) - len(history), own, mean))
+    run.stopwatch.lap("learn")
+    return run

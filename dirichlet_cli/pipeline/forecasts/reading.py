@@ -1,0 +1,116 @@
+"""Forecasts and histories, from a table or a hub."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.forecasts import hub as hubs
+from dirichlet_cli.files.forecasts.assembly import Forecasts, assemble
+from dirichlet_cli.files.forecasts.opening import ReadOptions
+from dirichlet_cli.files.forecasts.tables import read_entries
+from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, read_truths
+from dirichlet_cli.forecasts.panel import Array, History, Panel
+from dirichlet_cli.forecasts.settings import WITH_LOGARITHMS
+from dirichlet_cli.pipeline.jobs import Run
+from dirichlet_cli.pipeline.options import ignored
+from dirichlet_cli.society.outcomes import folded
+from dirichlet_cli.wording import counted, quoted
+
+
+class Loaded(NamedTuple):
+    forecasts: Forecasts
+    hub: hubs.Hub | None
+
+    @property
+    def one_kind(self) -> str:
+        """The remedy where the questions must have the same outcomes, and do not."""
+        if self.hub:
+            return "choose one target, with --where target=..."
+        return "give each kind of question its own file, or list every outcome, with 0 where it has no chance"
+
+
+def read_options(
+    *,
+    where: Any = None,
+    percent: bool = False,
+    ignore: Iterable[str] | None = None,
+    encoding: str | None = None,
+) -> ReadOptions:
+    wanted: dict[str, frozenset[str]] = {}
+    if isinstance(where, Mapping):
+        where = [
+            f"{name}={value}"
+            for name, values in where.items()
+            for value in (values if isinstance(values, list | tuple | set) else [values])
+        ]
+    for condition in [where] if isinstance(where, str) else where or ():
+        name, equals, value = condition.partition("=")
+        if not equals:
+            raise InputError(
+                f"{quoted(condition)} is not column=value", "write it like horizon=1", place="--where"
+            )
+        wanted[folded(name)] = wanted.get(folded(name), frozenset()) | {value.strip()}
+    return ReadOptions(ignored(ignore), encoding, percent, wanted)
+
+
+def load_forecasts(given: Any, options: ReadOptions, run: Run[Any]) -> Loaded:
+    hub, entries = (
+        hubs.read_hub(Path(given), options) if hubs.is_hub(given) else (None, read_entries(given, options))
+    )
+    forecasts = assemble(entries)
+    run.file = forecasts.file
+    run.notes += forecasts.entries.sheet.notes
+    run.stopwatch.lap("read")
+    return Loaded(forecasts, hub)
+
+
+def load_history(loaded: Loaded, truth: Any, options: ReadOptions, run: Run[Any]) -> tuple[History, Array]:
+    """The resolved questions, and their numbers among all the questions."""
+    forecasts = loaded.forecasts
+    part, truths = forecasts.shared(loaded.one_kind), _truths(loaded, truth, options._replace(where={}))
+    run.notes += truths.notes
+    asked, times = truths.asked, forecasts.entries.times
+    if asked is not None and times and times.days is not None and part.times is not None:
+        asked = np.minimum(asked, times.days[np.minimum.reduceat(part.times, part.panel.starts)])
+    history = History(
+        part.panel, tuple(forecasts.outcomes), truths.outcome, truths.event, truths.resolved, asked
+    )
+    is_resolved = truths.outcome != UNRESOLVED
+    if not is_resolved.any():
+        raise InputError("no question is resolved", "fill in some outcomes", place="--truth")
+    if not is_resolved.all():
+        run.note(
+            [f"left out {counted(int((~is_resolved).sum()), 'unresolved question')} of {len(history):,}"]
+        )
+        history = history.only(is_resolved)
+    run.stopwatch.lap("read")
+    return history, np.flatnonzero(is_resolved)
+
+
+def _truths(loaded: Loaded, given: Any, options: ReadOptions) -> Truths:
+    forecasts, hub = loaded
+    if hub:
+        return hubs.read_oracle(hub, given, forecasts.questions, forecasts.outcomes, options)
+    if given is None:
+        raise InputError("there are no truths", "pass --truth FILE, with the columns question and outcome")
+    return read_truths(given, forecasts.questions, forecasts.outcomes, options)
+
+
+def note_floor(methods: Iterable[str], panels: Iterable[Panel], floor: float, run: Run[Any]) -> None:
+    if set(methods).intersection(WITH_LOGARITHMS) and (
+        raised := sum(int(np.count_nonzero(panel.forecasts < floor)) for panel in panels)
+    ):
+        count = "1 probability" if raised == 1 else f"{raised:,} probabilities"
+        run.note([f"raised {count} to the floor of {floor:g}, where logarithms were taken"])
+
+
+def refuse_vetoed(pooled: Array, numbers: Array, questions: Sequence[str], run: Run[Any]) -> None:
+    if (is_vetoed := np.isnan(pooled).any(axis=0)).any():
+        raise InputError(
+            "every outcome has a probability of 0 from someone, and with a floor of 0 that is a veto",
+            "use a --floor above 0, or the mean",
+            place=f"{run.file}, question {quoted(questions[numbers[is_vetoed.argmax()]])}",
+        )
