@@ -1,8 +1,10 @@
+import os
 import sys
 
 import pytest
 from hypothesis import settings
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 sys.set_int_max_str_digits(0)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -11,3 +13,16 @@ settings.load_profile("seeded")
 @pytest.fixture(params=[False, True], ids=["small-file", "large-file"])
 def large(request):
     return request.param
+
+
+@pytest.fixture(params=[10**12, 0], ids=["csv-module", "polars"])
+def table(request, tmp_path, monkeypatch):
+    """Saves text as a file, to be read by one tokeniser and then by the other."""
+    monkeypatch.setattr("dirichlet_cli.files.forecasts.opening.FOR_POLARS", request.param)
+
+    def save(text, name="forecasts.csv"):
+        path = tmp_path / name
+        path.write_bytes(text.encode())
+        return path
+
+    return save

@@ -88,11 +88,13 @@ def learn(
 
 
 def save_model(model: Model, path: Path) -> None:
+    """Write the file that `dagg learn -o` would, whole or not at all."""
     with whole_file(pathlib.Path(path)) as stream:
         stream.write(model_json(model))
 
 
 def load_model(path: Path) -> Model:
+    """Read a model from this or any earlier release."""
     return read_model(path)
 
 
