@@ -61,9 +61,8 @@ def main() -> None:
         forecasts, published = path.with_name(f"{name}.csv"), path.with_name(f"{name}.published.csv")
         briers = held_out(forecasts, truth)
         skills.append(1 - briers["auto"] / briers["mean"])
-        print(
-            name, *(f"{method} {brier:.4f}" for method, brier in briers.items()), f"skill {skills[-1]:+.1%}"
-        )
+        scores = (f"{method} {brier:.4f}" for method, brier in briers.items())
+        print(name, *scores, f"skill {skills[-1]:+.1%}")
         if published.exists():
             print(against_published(forecasts, truth, published, options.gap))
     print(f"average skill of auto: {statistics.fmean(skills):.1%}")

@@ -14,7 +14,8 @@ from dirichlet_cli.wording import quoted
 
 _FRACTION = re.compile(r"([+-]?)([0-9]++) */ *([0-9]++)")
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*+)(?:\.([0-9]*+))?(?:[eE]([+-]?)([0-9]++))? *(%?)")
-_DATE = r"\d\d?[-./ ]+[^\W\d]{3,9}\.?([-./ ]+\d+)?|[^\W\d]{3,9}[-./ ]+\d\d+|\d+([-./])\d\d?\2\d*([ T][\d:]+)?"
+_MONTH = r"(?i:[^\W\d]{3,4}|(?:jan|feb|mar|apr|aug|sep|oct|nov|dec)[a-z]+)"
+_DATE = rf"\d\d?[-./ ]+{_MONTH}\.?([-./ ]+\d+)?|{_MONTH}[-./ ]+\d\d+|\d+([-./])\d\d?\2\d*([ T][\d:]+)?"
 _FORMS = "write it like 3, 2/7, 0.25, 2.5e-3 or 25%"
 
 

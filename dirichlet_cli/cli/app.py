@@ -1,6 +1,7 @@
 """The `dagg` command."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -80,6 +81,8 @@ def main() -> None:
     # Idle BLAS threads spin on the cores that the screen needs, and a run makes few reference cycles.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000, 100, 100)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # help and tables are in the terminal's encoding
     with exits_on_faults():
         try:
             # Setting up a command takes time, so a run sets up only its own.

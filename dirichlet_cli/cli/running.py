@@ -74,11 +74,8 @@ class Output:
             with whole_file(self.path) as stream:
                 yield stream
             return
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            # Data is always UTF-8. A table is for the terminal, in whatever encoding that has.
-            sys.stdout.reconfigure(
-                encoding=None if self.format is Format.TABLE else "utf-8", errors="replace"
-            )
+        if self.format is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         yield sys.stdout
 
     def write(
@@ -172,13 +169,16 @@ def finish(
         sum(getattr(each, name) for each in summaries) for name in ("skipped", "capped", "unpinned")
     )
     if skipped:
-        say("note", f"left out {counted(skipped, 'unreachable type')}")
+        say("note", f"left out {counted(skipped, 'unreachable type')}; `dagg check` lists them")
+    if any(each.skipped == each.types for each in summaries):
+        say("note", "every type of a society was left out, so its q is only the prior's")
     if capped:
         say("note", f"capped the counts of {counted(capped, 'type')}")
     if unpinned:
         say(
             "note",
             f"only bounds can be given: the digits of {counted(unpinned, 'report')} do not pin the counts",
+            "  fix: send more digits or fractions; if these are good to more places, pass --rounded-to N",
         )
     faults = (code_of(fault) for run in runs for fault in run.faults)
     raise typer.Exit(gravest([*faults, *codes, *[ONLY_BOUNDS] * bool(unpinned)]))

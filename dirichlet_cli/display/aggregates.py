@@ -81,8 +81,9 @@ def _evidence_facts(result: Aggregate) -> list[tuple[str, str]]:
     if result.alpha:
         observations = sum(result.alpha) - summary.prior.concentration
         agents = f"{parts.amount(summary.scale)} agent{'s' * (summary.scale != 1)}"
+        source = "the types that were kept" if summary.skipped else agents
         facts.append(
-            ("evidence", f"{parts.amount(observations)} observation{'s' * (observations != 1)} from {agents}")
+            ("evidence", f"{parts.amount(observations)} observation{'s' * (observations != 1)} from {source}")
         )
         facts.append(
             ("posterior", f"Dirichlet({listed(parts.amount(a).replace(',', '') for a in result.alpha)})")

@@ -26,7 +26,12 @@ def _show_types(console: Console, recovery: Recovery, types: Sequence[RecoveredT
     has_room = sum(max(len(outcome), 4) + 2 for outcome in outcomes) < console.width - 44
     table = parts.new_table()
     parts.add_text_column(table, "type")
-    for header in ("agents", *(outcomes if has_room else ["counts"]), "concentration", "share"):
+    parts.add_number_column(table, "agents")
+    for outcome in outcomes if has_room else ():
+        parts.add_number_column(table, outcome)
+    if not has_room:
+        parts.add_text_column(table, listed(outcomes, 12))
+    for header in ("concentration", "share"):
         parts.add_number_column(table, header)
     for member in types:
         counts = (

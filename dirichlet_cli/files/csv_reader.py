@@ -36,7 +36,7 @@ class TableFields:
             self.header = headers.resolve(table.names, fields, options.ignore, prefix)
         except InputError as error:
             raise error.at(f"line {table.header_line}") from None
-        settings, titles = settings_above(table, len(self.header.outcomes), options.ignore)
+        settings, titles = settings_above(table, len(self.header.outcomes), options)
         self.setting: Setting = validated_setting(settings)
         self.width = max(index for index, name in enumerate(table.names) if name) + 1
         """The columns up to the last that has a name."""
@@ -66,7 +66,8 @@ class TableFields:
             values = [cells[index] for cells in rows if index < len(cells)]
             try:
                 headers.refuse_near_miss(name, absent)
-                headers.refuse_possible_weight(name, values, absent)
+                if headers.may_be_weight(name, absent):
+                    headers.refuse_numbers(name, values)
             except InputError as error:
                 raise error.at(f"line {self.table.header_line}") from None
             if name or (index < self.width and any(values)):

@@ -70,6 +70,20 @@ def resolve(
     return header
 
 
+def other_command(names: Iterable[str]) -> str | None:
+    """Where a file belongs that was given to the wrong command."""
+    fields = {
+        "p" if outcome_of(name, "p") else "c" if outcome_of(name, "c") else folded(name) for name in names
+    }
+    if {"p", "b"} <= fields:
+        return "these are reports: give them to `dagg aggregate` or `dagg recover`"
+    if fields & {"c", "counts"} or {"name", "outcome", "count"} <= fields:
+        return "these are counts: pipe them through `dagg report` first"
+    if {"question", "forecaster"} <= fields and fields & {"p", "probability"}:
+        return "these are forecasts with no b: give them to `dagg pool`"
+    return None
+
+
 def absent_fields(fields: Iterable[str], present: Collection[str]) -> list[str]:
     weights = ("mass", "agents")
     weighted = any(weight in present for weight in weights)
@@ -91,19 +105,29 @@ def refuse_near_miss(name: str, absent: Sequence[str]) -> None:
     near = near or get_close_matches(key[:40], words, 1, 0.8)
     if near:
         field = spellings[near[0]]
-        remedy = f'rename it to "{field}"'
+        problem = f'{quoted(name)} is unknown here, but looks like "{field}", which is absent'
+        remedy = f'rename it to "{field}"' + ', or to "name" if it holds labels' * (field == "agents")
         if field in ("prior", "scale"):
+            problem = f"the {field} belongs to the society, not to a type" if key == field else problem
             remedy = f'give "{field}" once for the whole society, or pass --{field}'
+        raise InputError(problem, f"{remedy}; or pass --ignore {quoted(name)}")
+
+
+def refuse_head_count(name: str, absent: Collection[str]) -> None:
+    """For a setting of the whole society."""
+    if "scale" in absent and re.fullmatch(r"(total |number of |n_)?agents", folded(name)):
         raise InputError(
-            f'{quoted(name)} is unknown here, but looks like "{field}", which is absent',
-            f"{remedy}; or pass --ignore {quoted(name)}",
+            f"{quoted(name)} is unknown here, but may be meant as the scale",
+            f'call the number of agents in all "scale"; or pass --ignore {quoted(name)}',
         )
 
 
-def refuse_possible_weight(name: str, values: Iterable[str], absent: Collection[str]) -> None:
+def may_be_weight(name: str, absent: Collection[str]) -> bool:
     """Where nothing else weighs the types, a spare column of numbers may well be meant to."""
-    if "mass" not in absent or _ROW_NUMBERS.fullmatch(folded(name)) or field_of(name) == "name":
-        return
+    return "mass" in absent and not _ROW_NUMBERS.fullmatch(folded(name)) and field_of(name) != "name"
+
+
+def refuse_numbers(name: str, values: Iterable[str]) -> None:
     filled = [re.sub("[,'\u00a0\u202f ]", "", value) for value in values if folded(value) not in NO_VALUE]
     if filled and all(map(is_number, filled)):
         raise InputError(

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from dirichlet_cli.files.bulk.columns import Columns
 
 _SOCIETY_KEYS = ("question", "outcomes", "prior", "scale", "types")
+_TYPE_DEPTH = 3
 _RESULT_KEYS = frozenset({"$schema", "status", "precision", "adjusted", "normalized", "negative", "timing"})
 """Keys that editors and `dagg recover` add, which need no remark."""
 
@@ -33,11 +34,16 @@ class Section(NamedTuple):
     types: Sequence[Any]
 
 
+class _Keys(NamedTuple):
+    fields: dict[str, int]
+    possible_weights: list[str]
+
+
 class JsonReader:
     def __init__(self, source: Source, layout: Layout, options: FileOptions) -> None:
         self._source, self.layout, self._options = source, layout, options
         self.remarks = Remarks()
-        self._resolved: dict[tuple[Any, ...], headers.Header] = {}
+        self._resolved: dict[tuple[Any, ...], _Keys] = {}
 
     def batches(self) -> Iterator["JsonBatch"]:
         batch = JsonBatch(self, is_raw=False)
@@ -75,7 +81,7 @@ class JsonReader:
             )
         fields = self._known(document.value, _SOCIETY_KEYS, depth=1)
         types = fields.pop("types", None)
-        types = document.raw_types or types
+        types = document.raw_types if types == [] else types
         if not isinstance(types, list) or not types:
             raise InputError("the society has no types", 'give "types": a list of objects, one for each type')
         setting = validated_setting(fields)
@@ -95,6 +101,7 @@ class JsonReader:
             return Outcomes(tuple(vector), ordered=False)
         if not isinstance(vector, list):
             remedy = f'give "{self.layout.vector}" as a list, or as an object keyed by outcome'
+            remedy = (vector is None and headers.other_command(first_type)) or remedy
             raise InputError(f'the type has no list "{self.layout.vector}"', remedy, place="types[0]")
         numbered = Outcomes.numbered(len(vector))
         for prior in (setting.prior, self._options.prior):
@@ -105,7 +112,12 @@ class JsonReader:
     def type_fields(self, value: Any) -> dict[str, Any]:
         if not isinstance(value, dict):
             raise InputError("a type is a JSON object", f'write it as {{"{self.layout.vector}": [...], ...}}')
-        return self._known(value, (*self.layout.fields, self.layout.vector), depth=3)
+        return self._known(value, (*self.layout.fields, self.layout.vector), _TYPE_DEPTH)
+
+    def possible_weights(self, members: dict[str, Any]) -> dict[str, str]:
+        """The unknown members of a type whose fields were read, which must not be numbers."""
+        keys = self._resolved[_TYPE_DEPTH, *members].possible_weights
+        return {key: members[key] for key in keys if isinstance(members[key], str)}
 
     def _known(self, members: dict[str, Any], fields: tuple[str, ...], depth: int) -> dict[str, Any]:
         """The members that are fields, under their proper names."""
@@ -122,7 +134,7 @@ class JsonReader:
                 check_depth(values[index], depth)
         return {name: values[index] for name, index in header.fields.items()}
 
-    def _resolve(self, members: dict[str, Any], fields: tuple[str, ...], depth: int) -> headers.Header:
+    def _resolve(self, members: dict[str, Any], fields: tuple[str, ...], depth: int) -> _Keys:
         is_type = depth > 1
         header = headers.resolve(
             list(members), fields, self._options.ignore | (frozenset() if is_type else _RESULT_KEYS)
@@ -131,12 +143,12 @@ class JsonReader:
         absent = headers.absent_fields(watched, [*header.fields, *self._options.given])
         for key in header.unknown.values():
             headers.refuse_near_miss(key, absent)
-            if isinstance(members[key], str):
-                headers.refuse_possible_weight(key, [members[key]], absent)
-            if not is_type and headers.field_of(key) == "agents" and "scale" in absent:
-                raise InputError('"agents" belongs to a type', 'call the number of agents in all "scale"')
+            if not is_type:
+                headers.refuse_head_count(key, absent)
             self.remarks.note(f"ignored the key {quoted(key)}")
-        return header
+        return _Keys(
+            header.fields, [key for key in header.unknown.values() if headers.may_be_weight(key, absent)]
+        )
 
     def arranged(self, heading: Heading, fields: dict[str, Any]) -> dict[str, Any]:
         name = self.layout.vector
@@ -152,6 +164,8 @@ class JsonReader:
         try:
             value = parse(bytes(value).decode()) if is_raw else value
             fields = self.type_fields(value)
+            for key, text in self.possible_weights(value).items():
+                headers.refuse_numbers(key, [text])
             return Record(heading, position, self.arranged(heading, fields))
         except InputError as error:
             return Record(heading, position, fields, error)
@@ -179,14 +193,6 @@ class JsonBatch:
         if self.is_raw:
             from dirichlet_cli.files.bulk.json_columns import json_columns
 
-            heading, _, types = self.sections[0]
             with suppress(InputError):
-                # The real first type goes first, so that its keys are judged by its own values.
-                self.reader.type_fields(parse(bytes(types[0]).decode()))
-                return json_columns(
-                    self.sections,
-                    self.reader.layout.vector,
-                    lambda value: self.reader.arranged(heading, self.reader.type_fields(value)),
-                    lambda heading, position, raw: self.reader.record(heading, position, raw, is_raw=True),
-                )
+                return json_columns(self.sections, self.reader)
         return None

@@ -123,7 +123,10 @@ class Record(NamedTuple):
         name, question = self.fields.get("name"), self.question
         if any(map(names_a_total, (name, question))):
             error = type(error)(
-                f"this looks like a totals row: {error.problem}", "delete the row", (), error.place
+                f"this looks like a totals row: {error.problem}",
+                "delete the row, or rename it if it is an agent",
+                (),
+                error.place,
             )
         return error.at(
             self.heading.place,
@@ -135,6 +138,11 @@ class Record(NamedTuple):
 
 def names_a_total(label: object) -> bool:
     return isinstance(label, str) and label.strip(" :").casefold() in _TOTALS
+
+
+def summary_row_fault(name: str | None) -> InputError | None:
+    """For the jobs that take any report: an average of reports would pass for one."""
+    return InputError("it would count as an agent") if names_a_total(name) else None
 
 
 class Batch(Protocol):

@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from dirichlet_cli.errors import InputError
-from dirichlet_cli.files.header import field_of, refuse_near_miss
+from dirichlet_cli.files.header import field_of, refuse_head_count, refuse_near_miss
+from dirichlet_cli.files.records import FileOptions
 from dirichlet_cli.files.table import Table, loose_cells
 from dirichlet_cli.society.models import Setting, faults_of
 from dirichlet_cli.society.outcomes import Outcomes, folded
@@ -19,6 +20,7 @@ SETTINGS = ("prior", "scale", "question")
 # A label may hold commas and equals signs (">=5=1"), and a value a decimal comma.
 _NAMED = re.compile(r"\s*+([^\n]{1,1000}?)\s*=\s*+([^,;=\t]++(?:,[0-9]++%?)?)\s*(?:[,;\t]|$)")
 _ASSIGNMENT = re.compile(r"(#*)\s*([^\s:=,;|]{1,40})\s*(?:[:=][,;\t|]?|[,;\t|])(.*)")
+_NUMBER_WITH_KEY = re.compile(r"#+\s*([^:=,;|]{1,40}?)\s*[:=][\s,;|]*[0-9][0-9./]*[\s,;|]*$")
 _SPACED_ASSIGNMENT = re.compile(r"(#+)\s*(\w{1,40})\s+([0-9.].*)")
 
 
@@ -29,6 +31,8 @@ def per_outcome(text: str, number: Callable[[str], str] = str) -> str | list[str
         text = text[1:-1]
     if "=" not in text:
         separator = next((mark for mark in (";", "\t", "|", ", ") if mark in text), ",")
+        if separator == "," and re.search(r"[0-9],0[0-9][0-9](,|$)", text):
+            raise InputError(f"{quoted(text)} seems to separate thousands", "write 1,000 as 1000")
         values = [number(value.strip()) for value in text.split(separator)]
         return values if len(values) > 1 else values[0]
     named: dict[str, str] = {}
@@ -68,7 +72,7 @@ def assignment(cells: list[str], separator: str) -> tuple[str, str, bool] | None
 
 
 def settings_above(
-    table: Table, outcome_count: int, ignore: frozenset[str]
+    table: Table, outcome_count: int, options: FileOptions
 ) -> tuple[dict[str, Any], list[int]]:
     """The settings in the lines above the header, and the numbers of the lines that are titles."""
     settings: dict[str, Any] = {}
@@ -81,22 +85,27 @@ def settings_above(
             "",
             line.lstrip('" ').startswith("#"),
         )
-        field = "" if folded(key) in ignore else field_of(key)
+        field = "" if folded(key) in options.ignore else field_of(key)
         try:
             if field in ("prior", "scale") or (field == "question" and is_comment):
                 if field in settings:
                     raise InputError(f"the {field} is given twice", "keep one of the lines")
                 settings[field] = _value(field, value, table, outcome_count)
                 validated_setting({field: settings[field]})
+            elif found := _NUMBER_WITH_KEY.match(table.separator.join(cells)):
+                others.append((number, found[1]))
             elif field:
                 others.append((number, key))
         except InputError as error:
             raise error.at(f"line {number}") from None
         if field not in settings and not is_comment and any(cell.strip() for cell in cells):
             titles.append(number)
+    absent = [field for field in ("prior", "scale") if field not in (*settings, *options.given)]
     for number, key in others:
         try:
-            refuse_near_miss(key, [field for field in ("prior", "scale") if field not in settings])
+            if folded(key) not in options.ignore:
+                refuse_near_miss(key, absent)
+                refuse_head_count(key, absent)
         except InputError as error:
             raise error.at(f"line {number}") from None
     return settings, titles

@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
 
 from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.header import other_command
 from dirichlet_cli.files.source import Source, Text
 from dirichlet_cli.wording import listed, quoted
 
@@ -20,6 +22,7 @@ FORMULA = re.compile(r"'*[=+\-@#]")
 _SEPARATORS = ",;\t|"
 _MOST_LINES_ABOVE_HEADER = 1000
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+ ?%?")
 
 csv.field_size_limit(2**31 - 1)
 
@@ -67,7 +70,8 @@ class Table:
             )
         raise InputError(
             f"no line is a header with {wanted}",
-            "name the columns so, and separate them with commas, semicolons or tabs",
+            other_command(best[2])
+            or "name the columns so, and separate them with commas, semicolons or tabs",
             (f"line {best[1]} has {listed(map(quoted, best[2]))}",),
         )
 
@@ -121,7 +125,9 @@ class Table:
                 if raw.strip(self.separator + " \t\u00a0"):
                     yield Row(number, raw.split(self.separator), raw[0] == "#")
             return
-        lines = re.sub(f'" +(?=[{self.separator}\n])', '"', text).split("\n")
+        if '" ' in text:  # the csv module allows spaces before a quoted cell, but not after it
+            text = re.sub(f'(?<![^{self.separator}\n]) *+("(?:[^"]++|"")*+") *', r"\1", text)
+        lines = text.split("\n")
         reader = csv.reader(
             (raw + "\n" for raw in lines), delimiter=self.separator, skipinitialspace=True, strict=True
         )
@@ -135,12 +141,15 @@ class Table:
             remedy = 'close the quote at the end of the cell, and write a quote within it as ""'
             raise kind("a quoted cell does not end where it should", remedy, place=f"line {line}") from None
 
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        cells = (cell.strip() for row in self.sample() for cell in row.cells)
+        return self.separator == ";" or any(map(_DECIMAL_COMMA.fullmatch, cells))
+
     def number(self, cell: str) -> str:
         """A cell's number with a decimal point, whichever mark it was written with."""
-        if "," not in cell and self.separator != ";":
-            return cell
         found = _THOUSANDS.fullmatch(cell.strip())
-        if found:
+        if found and (found[1] == "," or self._has_decimal_commas):
             plain = found[0].replace(found[1], "")
             raise InputError(
                 f"{quoted(found[0])} is ambiguous: its mark may separate thousands or decimals",

@@ -14,12 +14,12 @@ from gmpy2 import mpq
 
 from dirichlet_cli.files.bulk.cells import Array
 from dirichlet_cli.files.bulk.columns import Columns
-from dirichlet_cli.files.bulk.numbers import FRACTION, Numbers
+from dirichlet_cli.files.bulk.numbers import FRACTION, POWERS_OF_TEN, Numbers
 from dirichlet_cli.files.records import Batch, Heading, Record
 from dirichlet_cli.pipeline.groups import Groups, GroupSum
 from dirichlet_cli.pipeline.ledger import Ledger
 from dirichlet_cli.pipeline.screen import Screen
-from dirichlet_cli.society.precision import Shown
+from dirichlet_cli.society.precision import MACHINE_PLACES, Shown
 from dirichlet_cli.society.reading import Evidence
 
 _THREADS = min(os.cpu_count() or 1, 4)
@@ -226,4 +226,9 @@ class BulkPass:
 def _shown(numbers: Numbers, among: Array) -> Shown:
     if numbers.places.max() == FRACTION or not (counted := numbers.is_decimal & among).any():
         return Shown()
-    return Shown(int((numbers.places * counted).max()), len(str((numbers.top * counted).max())))
+    top = numbers.top * counted
+    shown = Shown(int((numbers.places * counted).max()), len(str(top.max())))
+    if shown.digits >= MACHINE_PLACES:
+        return shown
+    zeros = numbers.places - POWERS_OF_TEN.searchsorted(top, "right")
+    return shown._replace(zeros=max(int(zeros.min(initial=MACHINE_PLACES, where=top > 0)), 0))

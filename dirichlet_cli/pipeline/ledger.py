@@ -6,7 +6,7 @@ from typing import cast
 from gmpy2 import mpq
 
 from dirichlet_cli.errors import DaggError
-from dirichlet_cli.files.records import Record
+from dirichlet_cli.files.records import Record, summary_row_fault
 from dirichlet_cli.pipeline.accounts import Account, Accounts, Entry, Fault
 from dirichlet_cli.pipeline.options import Options
 from dirichlet_cli.rational import Stated
@@ -27,7 +27,7 @@ class Ledger(Accounts):
         super().__init__(is_thorough)
         self.options, self.keeps_types = options, keeps_types
         self._shown: tuple[Shown, Shown] = earlier._shown if earlier else (Shown(), Shown())
-        self._decimals_failed = earlier is not None
+        self._some_failed = earlier is not None
         self.reading: Reading = earlier._due if earlier else options.reading
         self._due: Reading = self.reading
 
@@ -42,7 +42,7 @@ class Ledger(Accounts):
             self._reconsider()
 
     def _reconsider(self) -> None:
-        if self.options.infers_rounding and self._decimals_failed:
+        if self.options.infers_rounding and self._some_failed:
             due = Reading(Precision.inferred(*self._shown))
             self._due = self.reading if due == self.reading else due
 
@@ -51,14 +51,17 @@ class Ledger(Accounts):
         if report is None:
             return
         p, b, prior = cast(list[Stated], report.p), report.b, record.heading.prior
-        if is_decimal := has_decimals((b, *p)):
+        if has_decimals((b, *p)):
             self.see(Shown.by(p), Shown.by([b]))
             account.tally.rounded |= self.reading.precision is not None
+        if self.reading.relaxed and (fault := summary_row_fault(report.name)):
+            self.refuse(account, Fault(record.position, False, record.placed(fault).at))
+            return
         if (evidence := self.reading.evidence(p, b, prior)) is not None:
             self.enter(account, record.position, report.name, report.weight, evidence)
             return
-        if is_decimal and not self._decimals_failed:
-            self._decimals_failed = True
+        if not self._some_failed:
+            self._some_failed = True
             self._reconsider()
         if self.options.skip_unreachable and sums_to_one(p, b, self.reading):
             account.tally.skip(report.weight, len(p))

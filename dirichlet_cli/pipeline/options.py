@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from inspect import signature
+from numbers import Integral
 from typing import Any, TypeVar
 
 from gmpy2 import mpq
@@ -87,6 +88,8 @@ def option(flag: str, convert: Callable[[Any], _Value], given: object) -> _Value
 
 
 def check_range(flag: str, given: int | None, least: int, most: int) -> None:
+    if not isinstance(given, Integral | None):
+        raise InputError(f"{given!r} is not an integer", f"give one from {least:,} to {most:,}", place=flag)
     if given is not None and not least <= given <= most:
         broken = f"past the limit of {most:,}" if given > most else f"below {least:,}"
         raise InputError(f"{given:,} is {broken}", f"give a number from {least:,} to {most:,}", place=flag)

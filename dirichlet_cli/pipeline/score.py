@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from gmpy2 import mpq
 
 from dirichlet_cli import limits
 from dirichlet_cli.errors import DaggError, InputError
 from dirichlet_cli.files.readers import society_reader
-from dirichlet_cli.files.records import Record
+from dirichlet_cli.files.records import Record, summary_row_fault
 from dirichlet_cli.files.samples import Samples, read_samples
 from dirichlet_cli.files.source import Source
 from dirichlet_cli.pipeline.accounts import Account
@@ -79,6 +80,8 @@ def _claims(account: Account, rows: Sequence[Row], run: Run[Settlement]) -> list
     claims = []
     for row in rows:
         try:
+            if fault := summary_row_fault(row.name):
+                raise fault
             claims.append(Claim.stated(row.vector, row.b))
         except DaggError as error:
             record = Record(account.heading, row.position, {"name": row.name, "question": account.question})
@@ -115,7 +118,8 @@ def _settled(
                 if paid
             ]
             owed = weighted_total(dues, digits) if len(dues) == len(rows) else "-inf"
-            worst = scoring.written(contract.payment(scoring.worst_score(contract.rule, claims)), digits)
+            lowest = map(contract.payment, scoring.worst_scores(contract.rule, claims))
+            worst = min((scoring.written(payment, digits) for payment in lowest), key=Decimal)
     types = [
         ScoredType(row.name, heading.where(row.position), scoring.written(own, digits), payment)
         for row, own, payment in zip(rows, scores, payments, strict=True)

@@ -36,10 +36,7 @@ def simulate(
     common = option("--prior", lambda values: Prior.over(labels, values), given)
     assert common is not None
     fewest, most = _range(observations)
-    if types < 1 or seed < 0:
-        raise InputError(
-            "a society needs at least one type, and a seed of 0 or more", "correct --types or --seed"
-        )
+    check_range("--types", types, 1, limits.SIMULATED_OBSERVATIONS)
 
     def drawn() -> Iterator[ReportedType]:
         number, one = 0, mpq(1)
@@ -56,8 +53,8 @@ def simulate(
 
 
 def _outcomes(given: int | str | Sequence[str]) -> Outcomes:
-    if isinstance(given, int) or (isinstance(given, str) and re.fullmatch("[0-9]{1,30}", given)):
-        return Outcomes.numbered(int(given))
+    if isinstance(given, int) or re.fullmatch("[0-9]{1,30}", str(given)):
+        return Outcomes.numbered(int(str(given)))
     return Outcomes(
         tuple(label.strip() for label in (given.split(",") if isinstance(given, str) else given)),
         ordered=True,

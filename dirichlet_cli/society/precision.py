@@ -21,6 +21,8 @@ class Shown(NamedTuple):
 
     places: int = 0
     digits: int = 0
+    zeros: int = MACHINE_PLACES
+    """The fewest zeros between a decimal's point and its digits. It counts only where those are few."""
 
     @classmethod
     def by(cls, numbers: Iterable[Stated]) -> "Shown":
@@ -28,16 +30,23 @@ class Shown(NamedTuple):
         if not decimals:
             return cls()
         places, numerators = zip(*decimals, strict=True)
-        return cls(max(places), digit_count(max(numerators)))
+        digits = digit_count(max(numerators))
+        if digits >= MACHINE_PLACES:
+            return cls(max(places), digits)
+        zeros = (shown - len(str(numerator)) for shown, numerator in decimals if numerator)
+        return cls(max(places), digits, max(min(zeros, default=MACHINE_PLACES), 0))
 
     def joined(self, other: "Shown") -> "Shown":
-        return Shown(max(self.places, other.places), max(self.digits, other.digits))
+        return Shown(
+            max(self.places, other.places), max(self.digits, other.digits), min(self.zeros, other.zeros)
+        )
 
     @property
     def trusted_places(self) -> int:
         if self.digits > _SINGLE_DIGITS:
             return min(self.digits, _DOUBLE_PLACES)
-        return min(self.places, MACHINE_PLACES)
+        # With five significant digits, 0.012345 shows six places, but 0.51234 beside it is good to only five.
+        return min(self.places, self.digits + self.zeros, MACHINE_PLACES)
 
 
 @dataclass(frozen=True)

@@ -56,11 +56,15 @@ def score(rule: Rule, claim: Claim, first: int, matched: bool) -> Score:
     return LogSum(rational, ((1, share), (-1, total))) if share else None
 
 
-def worst_score(rule: Rule, claims: Sequence[Claim]) -> Score:
-    """The least that any samples could have given any of the claims: an unlikely x₁, and another x₂."""
-    scores = [score(rule, claim, claim.shares.index(min(claim.shares)), matched=False) for claim in claims]
-    finite = [each for each in scores if each is not None]
-    return min(finite, key=LogSum.estimate) if len(finite) == len(scores) else None
+def worst_scores(rule: Rule, claims: Sequence[Claim]) -> list[Score]:
+    """The least score that any samples could have given any claim, and those too near it to tell apart."""
+    # The worst samples are an unlikely x₁, and another x₂.
+    scores = {score(rule, claim, claim.shares.index(min(claim.shares)), matched=False) for claim in claims}
+    estimates = {each: each.estimate() for each in scores if each is not None}
+    if None in scores:
+        return [None]
+    least = min(estimates.values())
+    return [each for each, estimate in estimates.items() if estimate - least <= abs(least) / 2**48]
 
 
 def written(value: Score, digits: int) -> str:

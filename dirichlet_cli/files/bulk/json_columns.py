@@ -5,9 +5,9 @@ another type has the same structure if it has the same bytes everywhere but in i
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,14 @@ from dirichlet_cli.files.bulk.cells import QUOTE, Array, Bytes, Cells, Grid
 from dirichlet_cli.files.bulk.columns import Columns
 from dirichlet_cli.files.bulk.numbers import read_numbers
 from dirichlet_cli.files.documents import parse
-from dirichlet_cli.files.records import Heading, Record
+from dirichlet_cli.files.header import refuse_numbers
+from dirichlet_cli.files.records import Record
+
+if TYPE_CHECKING:
+    from dirichlet_cli.files.json_reader import JsonReader, Section
 
 _SCALAR = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[^\s{}\[\],:"]++')
+_COLON = re.compile(rb"\s*+:")
 
 
 class _Template(NamedTuple):
@@ -34,11 +39,7 @@ class _Template(NamedTuple):
     @classmethod
     def of(cls, grid: Grid, raw: bytes) -> "_Template":
         bounds = grid.bounds[: grid.row_bounds[1] + 1]
-        spans = [
-            found.span()
-            for found in _SCALAR.finditer(raw)
-            if not raw[found.end() :][:64].lstrip().startswith(b":")
-        ]
+        spans = [found.span() for found in _SCALAR.finditer(raw) if not _COLON.match(raw, found.end())]
         starts, ends = np.array(spans, np.int64).reshape(-1, 2).T
         cells = np.searchsorted(bounds, starts) - 1
         gaps = [raw[start:end] for start, end in zip([0, *ends], [*starts, len(raw)], strict=True)]
@@ -68,12 +69,7 @@ class _Template(NamedTuple):
         return (rows, values) if fits.all() else (rows[fits], values[:, fits])
 
 
-def json_columns(
-    sections: Sequence[tuple[Heading, int, Sequence[Any]]],
-    vector: str,
-    fields_of: Callable[[Any], dict[str, Any]],
-    record_of: Callable[[Heading, int, Any], Record],
-) -> Columns | None:
+def json_columns(sections: Sequence["Section"], reader: "JsonReader") -> Columns | None:
     types = list(chain.from_iterable(raws for _, _, raws in sections))
     data = b"\0".join([*types, b""])
     # An escaped quote would upset the counting of quotes. A type that has one is left to the ordinary reader.
@@ -83,7 +79,10 @@ def json_columns(
         return None
     grid = Grid.split(Bytes(data), b",:", b"\0", quoted=True)
     template = _Template.of(grid, bytes(types[0]))
-    fields = fields_of(template.numbered)
+    vector, fields = (
+        reader.layout.vector,
+        reader.arranged(sections[0].heading, reader.type_fields(template.numbered)),
+    )
     slots = {name: int(slot) for name, slot in fields.items() if isinstance(slot, str)}
     shares = fields.get(vector)
     is_flat = isinstance(shares, list) and all(isinstance(slot, str) for slot in shares)
@@ -96,6 +95,9 @@ def json_columns(
     plain = _are_scalars(values[others]) & _are_labels(values[list(slots.values())])
     if not plain.all():
         rows, values = rows[plain], values[:, plain]
+    for key, slot in reader.possible_weights(template.numbered).items():
+        for cell in set(values[int(slot)].tolist()):
+            refuse_numbers(key, [str(parse(cell.decode()))])
 
     heading_bounds = np.cumsum([0, *(len(raws) for _, _, raws in sections)])
     firsts = np.array([first for _, first, _ in sections])
@@ -103,7 +105,7 @@ def json_columns(
 
     def record(row: int) -> Iterator[Record]:
         heading, _, _ = sections[int(heading_bounds.searchsorted(row, "right")) - 1]
-        yield record_of(heading, int(positions[row]), types[row])
+        yield reader.record(heading, int(positions[row]), types[row], is_raw=True)
 
     return Columns(
         headings=[heading for heading, _, _ in sections],
