@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 from dirichlet_cli.files import source, table
-from dirichlet_cli.pipeline.aggregate import aggregate
+from dirichlet_cli.pipeline import aggregate as aggregating
 from dirichlet_cli.pipeline.options import Options
 
 ROOT = Path(__file__).parent.parent
@@ -42,6 +42,10 @@ def path_for(large, block=300):
     """Send even a tiny input down the large-file path, in blocks of a few rows, or keep a long one off it."""
     with mock.patch.object(source, "LARGE", 0 if large else 10**12), mock.patch.object(table, "BLOCK", block):
         yield
+
+
+def aggregate(given, options):
+    return aggregating.aggregate([given], options)[0]
 
 
 def run(text, large=False, job=aggregate, block=300, **options):

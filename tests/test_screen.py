@@ -16,14 +16,17 @@ from dirichlet_cli.society.prior import Prior
 from dirichlet_cli.society.reading import Evidence, Reading
 
 
-def passed(rows, prior_values, precision=None):
+def passed(rows, prior_values, precision=None, relaxed=False, cap=None):
     """The share of the rows that the screen passes, after holding each to the engine."""
-    prior, width = Prior(map(mpq, prior_values)), len(rows[0])
+    prior, width, reading = Prior(map(mpq, prior_values)), len(rows[0]), Reading(precision, relaxed)
     cells = in_bulk([cell for row in rows for cell in row])[np.arange(len(rows) * width).reshape(-1, width).T]
-    counts, proved = Screen(prior).judge(cells[:-1], cells[-1], precision)
+    verdict = Screen(prior).judge(cells[:-1], cells[-1], reading)
+    counts, divisors, proved = verdict.capped(cap)[0] if cap else verdict
     for index in np.flatnonzero(proved):
         *p, b = map(parse, rows[index])
-        assert Reading(precision).evidence(p, b, prior) == Evidence(counts[:, index].tolist()), rows[index]
+        expected = reading.evidence(p, b, prior)
+        found = Evidence(counts[:, index].tolist(), int(divisors[index]))
+        assert found.counts == (expected.capped(cap) if cap else expected).counts, rows[index]
     return proved.mean()
 
 
@@ -100,3 +103,19 @@ def test_rounded_reports(prior, places, most, least_passed):
         )
         assert passed(clean, prior, precision) >= least_passed
         assert passed(noisy, prior, precision) < 1
+
+
+@pytest.mark.parametrize("prior", PRIORS)
+@pytest.mark.parametrize("cap", [None, mpq(7, 2), mpq(10**12, 10**11 + 3), mpq(10**30 + 1, 10**29)])
+@pytest.mark.parametrize("places", [1, 2, 4, 5, 6, 9, 19])
+def test_stated_beliefs_and_caps(prior, cap, places):
+    rng = random.Random(places)
+
+    def written(value):
+        value = abs(float(value) + rng.choice([0, 0, 0, 0.004, -0.01, 0.02, 0.5]) * (rng.random() < 0.3))
+        return rng.choice([f"{value:.{places}f}"] * 8 + [f"{value:.0%}", f"{round(12 * value)}/12"])
+
+    rows = [list(map(written, honest(rng, prior, 9))) for _ in range(400)]
+    share = passed(rows, prior, relaxed=True, cap=cap)
+    assert share < 0.95
+    assert share > 0.2 or places not in (2, 4) or cap

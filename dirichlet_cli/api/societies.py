@@ -18,8 +18,9 @@ from dirichlet_cli.pipeline import report as reporting
 from dirichlet_cli.pipeline import score as scoring
 from dirichlet_cli.pipeline import simulate as simulating
 from dirichlet_cli.pipeline import verify as verifying
-from dirichlet_cli.pipeline.jobs import Input
+from dirichlet_cli.pipeline.jobs import Input, Run
 from dirichlet_cli.pipeline.options import Options
+from dirichlet_cli.pipeline.workers import Workers
 from dirichlet_cli.society.models import Counts, Setting, Society, Type, faults_of
 from dirichlet_cli.society.results import Aggregate, Recovery, Settlement
 from dirichlet_cli.society.rules import Rule
@@ -48,6 +49,13 @@ class Keywords(FileKeywords, total=False):
     normalize: bool
 
 
+class AggregateKeywords(Keywords, total=False):
+    interval: Any
+    combine: bool
+    jobs: int
+    scheduler: str
+
+
 def load(path: Path, **options: Unpack[FileKeywords]) -> Society:
     """Read the one society in a JSON or CSV file."""
     return only(results(loading.load(path, Options.of(**options))), "load_all")
@@ -58,27 +66,40 @@ def load_all(path: Path, **options: Unpack[FileKeywords]) -> list[Society]:
     return results(loading.load(path, Options.of(**options)))
 
 
-def aggregate(society: Given, *, interval: Any = None, **options: Unpack[Keywords]) -> Aggregate:
-    """The exact q of a society, given as a model, a dictionary or a path."""
-    return only(
-        results(aggregating.aggregate(as_input(society), Options.of(**options), interval=interval)),
-        "aggregate_all",
-    )
+def aggregate(society: Given | Sequence[Given], **options: Unpack[AggregateKeywords]) -> Aggregate:
+    """The exact q of a society, given as a model, a dictionary or a path, or as several to combine."""
+    return only(results(_aggregated(society, **options)), "aggregate_all")
 
 
-def aggregate_all(societies: Given, *, interval: Any = None, **options: Unpack[Keywords]) -> list[Aggregate]:
-    """The exact q of each question, in order of first appearance."""
-    return results(aggregating.aggregate(as_input(societies), Options.of(**options), interval=interval))
+def aggregate_all(
+    societies: Given | Sequence[Given], **options: Unpack[AggregateKeywords]
+) -> list[Aggregate]:
+    """The exact q of each question of each input, in order of first appearance."""
+    return results(_aggregated(societies, **options))
 
 
-def plot(societies: Given, path: Path, *, interval: Any = "0.95", **options: Unpack[Keywords]) -> None:
+def plot(societies: Given | Sequence[Given], path: Path, **options: Unpack[AggregateKeywords]) -> None:
     """Draw q, its intervals and the reports, as PNG or SVG. It needs the plot extra."""
     from dirichlet_cli.display.aggregate_plot import plot_aggregates
 
-    run = aggregating.aggregate(
-        as_input(societies), Options.of(**options), interval=interval, with_reports=True
-    )
-    plot_aggregates(results(run), pathlib.Path(path))
+    options.setdefault("interval", "0.95")
+    plot_aggregates(results(_aggregated(societies, with_reports=True, **options)), pathlib.Path(path))
+
+
+def _aggregated(
+    given: Any, *, jobs: int | None = None, scheduler: str | None = None, **keywords: Any
+) -> Run[Aggregate]:
+    own = {name: keywords.pop(name) for name in ("interval", "combine", "with_reports") if name in keywords}
+    inputs = list(map(as_input, given if isinstance(given, list | tuple) else [given]))
+    if not inputs:
+        raise InputError("no society was given", "give at least one")
+    whole: Run[Aggregate] = Run("")
+    for run in aggregating.aggregate(
+        inputs, Options.of(**keywords), workers=Workers.of(jobs, scheduler), **own
+    ):
+        whole.absorb(run)
+        whole.results += run.results
+    return whole
 
 
 def recover(society: Given, **options: Unpack[Keywords]) -> Recovery:
@@ -97,9 +118,9 @@ def report(
     """The report of an agent who has seen `counts`. Its p is keyed by outcome if they are."""
     given = _as_source(Counts, {"types": [{"counts": counts, "agents": agents}]})
     [society] = results(reporting.report(given, Options.of(prior=prior)))
-    [member] = society.types
-    p = dict(zip(society.outcomes, member.p, strict=True)) if isinstance(counts, Mapping) else member.p
-    return Type.model_validate({"name": name, "agents": agents, "p": p, "b": member.b})
+    [(_, (shares, b))] = society.types()
+    p = dict(zip(society.outcomes, shares, strict=True)) if isinstance(counts, Mapping) else shares
+    return Type.model_validate({"name": name, "agents": agents, "p": p, "b": b})
 
 
 def verify_truthful(
@@ -155,7 +176,7 @@ def simulate(
         rounded_to=rounded_to,
         seed=seed,
     )
-    members = [member._asdict() for member in drawn.types]
+    members = [{"name": entry.name, "agents": 1, "p": p, "b": b} for entry, (p, b) in drawn.types()]
     return Society.model_validate({"outcomes": drawn.outcomes, "prior": drawn.prior.values, "types": members})
 
 

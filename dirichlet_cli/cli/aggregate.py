@@ -3,10 +3,11 @@ from typing import IO, Annotated
 from typer import Option
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.running import Output, check_plot, finish, inputs, run_each, timed
+from dirichlet_cli.cli.running import Output, check_plot, finish, inputs, run_all, timed
 from dirichlet_cli.files.aggregates import aggregate_json, aggregates_csv
 from dirichlet_cli.pipeline import aggregate as job
 from dirichlet_cli.pipeline.options import Options
+from dirichlet_cli.pipeline.workers import Workers
 
 
 def aggregate(
@@ -28,6 +29,18 @@ def aggregate(
         ),
     ] = None,
     plot: shared.Plot = None,
+    combine: Annotated[
+        bool, Option("--combine", help="Join the types of all the files into one society.")
+    ] = False,
+    jobs: Annotated[
+        int | None, Option("--jobs", metavar="N", help="Spread the files over N processes.")
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        Option(
+            "--scheduler", metavar="ADDRESS", help="Spread them over a Dask cluster. Needs the cluster extra."
+        ),
+    ] = None,
     ignore: shared.Ignore = None,
     encoding: shared.Encoding = None,
     output_format: shared.OutputFormat = None,
@@ -43,6 +56,7 @@ def aggregate(
     Examples:
       dagg aggregate examples/weather.json
       dagg aggregate examples/votes.csv --interval 0.95 --format csv
+      dagg aggregate examples/weather.json examples/weather-confident.json --combine --normalize
       dagg report examples/sightings.counts.csv | dagg aggregate --format json
     """
     options = Options.among(locals())
@@ -51,14 +65,20 @@ def aggregate(
     if plot:
         check_plot(plot, paths)
     level = interval or ("0.95" if plot else None)
-    runs = run_each(
-        paths,
-        lambda path, progress: job.aggregate(
-            path, options, progress, interval=level, with_reports=bool(plot)
-        ),
+    workers = Workers.of(jobs, scheduler)
+    runs = run_all(
+        lambda progress: job.aggregate(
+            paths,
+            options,
+            progress,
+            interval=level,
+            with_reports=bool(plot),
+            combine=combine,
+            workers=workers,
+        )
     )
     results = [result for run in runs for result in run.results]
-    with_file = len(paths) > 1
+    with_file = len(runs) > 1
 
     def table(stream: IO[str]) -> None:
         from dirichlet_cli.display.aggregates import show_aggregates

@@ -1,7 +1,7 @@
 from typing import IO
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.running import Output, finish, inputs, run_each, timed
+from dirichlet_cli.cli.running import Output, finish, inputs, run_each, timing_keys
 from dirichlet_cli.files.societies import recoveries_csv, recovery_json
 from dirichlet_cli.pipeline import recover as job
 from dirichlet_cli.pipeline.options import Options
@@ -44,6 +44,6 @@ def recover(
         show_recoveries(run, stream)
 
     if run.results:
-        lines = (timed(recovery_json(result), run, timing) for result in run.results)
+        lines = (piece for result in run.results for piece in recovery_json(result, timing_keys(run, timing)))
         output.write(json=lines, csv=recoveries_csv(run.results), table=table)
     finish([run], [result.summary for result in run.results])

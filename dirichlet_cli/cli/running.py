@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,7 +18,8 @@ from dirichlet_cli.display.progress import progress_bar
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.output import json_line, whole_file
 from dirichlet_cli.files.source import STANDARD_INPUT
-from dirichlet_cli.pipeline.jobs import Input, Progress, Run
+from dirichlet_cli.pipeline.jobs import Input, Job, Progress, Run
+from dirichlet_cli.pipeline.workers import Workers
 from dirichlet_cli.society.results import Summary
 from dirichlet_cli.wording import counted, printable
 
@@ -124,19 +126,32 @@ def check_plot(path: Path, read: Iterable[Input | None]) -> None:
     refuse_overwriting(path, read)
 
 
-def run_each(
-    given: Sequence[Input], job: Callable[[Input, Progress], Run[_Result]], *, says_faults: bool = True
-) -> list[Run[_Result]]:
+def run_each(given: Sequence[Input], job: Job[_Result], *, says_faults: bool = True) -> list[Run[_Result]]:
     """Run the job on each input. A bad one does not stop the others."""
-    with progress_bar() as show:
-        runs = []
-        for done, each in enumerate(given):
-            runs.append(job(each, lambda share, done=done: show((done + share) / len(given))))  # type: ignore[misc]
+    return run_all(lambda progress: Workers().run(job, given, None, progress), says_faults=says_faults)
+
+
+def run_all(
+    job: Callable[[Progress], Iterable[Run[_Result]]], *, says_faults: bool = True
+) -> list[Run[_Result]]:
+    with progress_bar() as progress, _surviving_lost_peers():
+        runs = list(job(progress))
     for run in runs:
         say_notes(run)
         if says_faults:
             _say_some("error", [fault.lines() for fault in run.faults])
     return runs
+
+
+@contextmanager
+def _surviving_lost_peers() -> Iterator[None]:
+    """A worker that dies breaks a pipe too, and that must not end the run as a closed output does."""
+    earlier = signal.signal(signal.SIGPIPE, signal.SIG_IGN) if hasattr(signal, "SIGPIPE") else None
+    try:
+        yield
+    finally:
+        if earlier is not None:
+            signal.signal(signal.SIGPIPE, earlier)
 
 
 def say_notes(run: Run[Any]) -> None:
@@ -154,11 +169,15 @@ def _say_some(kind: str, messages: list[list[str]]) -> None:
         )
 
 
+def timing_keys(run: Run[Any], wanted: bool) -> dict[str, Any]:
+    return (
+        {"timing": {phase: round(time, 6) for phase, time in run.stopwatch.seconds.items()}} if wanted else {}
+    )
+
+
 def timed(line: dict[str, Any], run: Run[Any], with_timing: bool) -> str:
     """One line of JSON."""
-    if with_timing:
-        line["timing"] = {phase: round(time, 6) for phase, time in run.stopwatch.seconds.items()}
-    return json_line(line)
+    return json_line(line | timing_keys(run, with_timing) if with_timing else line)
 
 
 def finish(

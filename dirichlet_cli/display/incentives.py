@@ -81,6 +81,8 @@ def _conclusion(verdict: Verdict) -> Text:
         )
     if not verdict.deviations:
         return Text("No lie was tried.", "bold yellow")
+    if verdict.is_price:
+        return Text("The misreport loses in expectation. No other lie was tried.", "bold")
     return Text.assemble(("Truthful", "bold green"), ": every lie that was tried loses in expectation.")
 
 

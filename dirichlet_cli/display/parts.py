@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import IO, Any, TypeVar
 
 from gmpy2 import mpq
@@ -151,7 +152,7 @@ def show(console: Console, table: Table) -> None:
 
 
 def first_rows(
-    console: Console, tables: Iterable[tuple[_Owner, Sequence[_Row]]]
+    console: Console, tables: Iterable[tuple[_Owner, Iterable[_Row]]]
 ) -> Iterator[tuple[_Owner, Sequence[_Row]]]:
     """Each table's rows, up to MOST_ROWS in all, with a blank line between tables."""
     room = MOST_ROWS
@@ -159,5 +160,5 @@ def first_rows(
         if room <= 0:
             return
         console.print(end="\n" * (room < MOST_ROWS))
-        yield owner, rows[:room]
-        room -= len(rows)
+        yield owner, (shown := list(islice(rows, room)))
+        room -= len(shown)

@@ -13,10 +13,10 @@ from dirichlet_cli.wording import listed
 
 def show_recoveries(run: Run[Recovery], stream: IO[str]) -> None:
     console = parts.console_on(stream)
-    for recovery, types in parts.first_rows(console, [(each, each.types) for each in run.results]):
+    for recovery, types in parts.first_rows(console, ((each, each) for each in run.results)):
         console.print(parts.title(recovery.summary), end="\n\n")
         _show_types(console, recovery, types)
-    omitted = sum(len(recovery.types) for recovery in run.results) - parts.MOST_ROWS
+    omitted = sum(len(recovery.roster) for recovery in run.results) - parts.MOST_ROWS
     readings = parts.reading_facts(recovery.summary for recovery in run.results)
     parts.show_facts(console, [*parts.omitted_fact(omitted, "type"), *readings, parts.time_fact([run])])
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +14,7 @@ from dirichlet_cli.wording import printable
 
 _PLAIN_NUMBER = re.compile(r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _NEEDS_QUOTES = re.compile(r'[,;|"]')
+_MARKS = [*',;|"', " \0", *(f"\0{start}" for start in " '=+-@#")]
 _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
@@ -55,6 +56,16 @@ def csv_label(label: str | None) -> str:
     if FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text):
         text = "'" + text
     return csv_quoted(text)
+
+
+def csv_labels(labels: Sequence[str | None]) -> Sequence[str]:
+    """The same for many. One look at them all nearly always shows that none needs any change."""
+    texts = [label or "" for label in labels]
+    joined = "\0".join(["", *texts, ""])
+    is_plain = joined.replace("\0", "", len(texts) + 1).isprintable() and not any(
+        mark in joined for mark in _MARKS
+    )
+    return texts if is_plain else list(map(csv_label, texts))
 
 
 def csv_quoted(text: str) -> str:

@@ -1,6 +1,6 @@
 """What every reader of societies and counts gives: headings, and batches of records under them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 from unicodedata import normalize
@@ -138,6 +138,12 @@ class Record(NamedTuple):
 
 def names_a_total(label: object) -> bool:
     return isinstance(label, str) and label.strip(" :").casefold() in _TOTALS
+
+
+def total_names(names: Sequence[str | None]) -> set[str | None]:
+    """Those that name a total. One search of them all nearly always shows that none do."""
+    joined = "\n".join(filter(None, names)).casefold()
+    return set(filter(names_a_total, names)) if any(word in joined for word in _TOTALS) else set()
 
 
 def summary_row_fault(name: str | None) -> InputError | None:

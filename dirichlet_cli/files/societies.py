@@ -1,77 +1,82 @@
 """Societies and counts as JSON and CSV, in the forms that the readers take."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from json.encoder import encode_basestring_ascii
 from typing import Any
 
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.aggregates import origin_keys, reading_keys
-from dirichlet_cli.files.output import csv_label, csv_line, csv_quoted, json_line
-from dirichlet_cli.society.results import Recovery, ReportedSociety, ReportedType, Summary
+from dirichlet_cli.files.output import csv_label, csv_labels, csv_line, csv_quoted, json_line
+from dirichlet_cli.files.rosters import Form, lines
+from dirichlet_cli.society.results import Recovery, ReportedSociety, Summary
 from dirichlet_cli.wording import printable
 
 
 def societies_json(societies: Iterable[ReportedSociety]) -> Iterator[str]:
-    """One society a line, in pieces, so that its types need not all be in memory."""
+    form = _json_form("agents", ['","p":["', '"],"b":"', '"}'])
     for society in societies:
-        line: dict[str, Any] = {} if society.question is None else {"question": society.question}
-        line |= {"outcomes": society.outcomes, "prior": list(map(str, society.prior.values)), "types": []}
-        yield json_line(line).removesuffix("]}\n")
-        types, separator = map(_reported_json, society.types), ""
-        while some := list(islice(types, 1000)):
-            yield separator + json_line(some)[1:-2]
-            separator = ","
-        yield "]}\n"
+        head: dict[str, Any] = {} if society.question is None else {"question": society.question}
+        head |= {"outcomes": society.outcomes, "prior": list(map(str, society.prior.values))}
+        yield from _json_pieces(head, _reports(society, form), {})
 
 
-def _reported_json(member: ReportedType) -> dict[str, Any]:
-    return _named(member.name) | {
-        "agents": str(member.agents),
-        "p": list(map(str, member.p)),
-        "b": str(member.b),
-    }
-
-
-def recovery_json(recovery: Recovery) -> dict[str, Any]:
-    summary = recovery.summary
-    line = origin_keys(summary, with_file=False)
-    line |= {"outcomes": summary.outcomes, "prior": list(map(str, summary.prior.values))}
+def recovery_json(recovery: Recovery, last_keys: dict[str, Any]) -> Iterator[str]:
+    summary, roster, weighting = recovery.summary, recovery.roster, "agents"
+    head = origin_keys(summary, with_file=False)
+    head |= {"outcomes": summary.outcomes, "prior": list(map(str, summary.prior.values))}
     # Skipped types take their share of the scale with them, and head counts say that most plainly.
-    by_mass = recovery.weighting == "mass" and not summary.skipped
-    if by_mass:
-        line["scale"] = str(summary.scale)
-    line["types"] = [
-        _named(member.name)
-        | ({"mass": str(member.agents / summary.scale)} if by_mass else {"agents": str(member.agents)})
-        | {"counts": member.counts and list(map(str, member.counts))}
-        for member in recovery.types
-    ]
-    return line | reading_keys(summary)
+    if recovery.weighting == "mass" and not summary.skipped:
+        head["scale"], roster, weighting = str(summary.scale), roster.scaled(1 / summary.scale), "mass"
+    form = _json_form(weighting, ['","counts":["', '"]}'])._replace(unpinned='","counts":null}')
+    return _json_pieces(head, lines(roster, form), reading_keys(summary) | last_keys)
 
 
-def _named(name: str | None) -> dict[str, Any]:
-    return {} if name is None else {"name": name}
+def _json_form(weighting: str, gaps: list[str]) -> Form:
+    unnamed = f'{{"{weighting}":"'
+
+    def starts(names: Sequence[str | None]) -> list[str]:
+        return [
+            unnamed if name is None else f'{{"name":{encode_basestring_ascii(name)},"{weighting}":"'
+            for name in names
+        ]
+
+    return Form(starts, gaps, '","')
+
+
+def _json_pieces(head: dict[str, Any], types: Iterable[list[str]], tail: dict[str, Any]) -> Iterator[str]:
+    """One line, in pieces, so that its types need not all be in memory."""
+    yield json_line(head).removesuffix("}\n") + ',"types":['
+    for number, some in enumerate(types):
+        yield "," * bool(number)
+        yield ",".join(some)
+    yield "]" + "," * bool(tail) + json_line(tail).removeprefix("{")
+
+
+def _reports(society: ReportedSociety, form: Form) -> Iterator[list[str]]:
+    return (some for roster in society.rosters for some in lines(roster, form, society.reporter))
 
 
 def societies_csv(societies: Sequence[ReportedSociety]) -> Iterator[str]:
-    rows = (((m.name, map(str, (m.agents, *m.p, m.b))) for m in society.types) for society in societies)
-    return _table(societies, "p_", ["b"], rows)
+    yield from _csv_header(societies, "p_", ["b"])
+    for society in societies:
+        yield from map("".join, _reports(society, _csv_form(society.question, [",", ",", "\n"])))
 
 
 def recoveries_csv(recoveries: Sequence[Recovery]) -> Iterator[str]:
-    unknown = [""] * len(recoveries[0].summary.outcomes)
-    rows = (
-        ((m.name, map(str, (m.agents, *(m.counts or unknown)))) for m in recovery.types)
-        for recovery in recoveries
-    )
-    return _table([recovery.summary for recovery in recoveries], "c_", [], rows)
+    yield from _csv_header([recovery.summary for recovery in recoveries], "c_", [])
+    unpinned = "," * len(recoveries[0].summary.outcomes) + "\n"
+    for recovery in recoveries:
+        form = _csv_form(recovery.summary.question, [",", "\n"])._replace(unpinned=unpinned)
+        yield from map("".join, lines(recovery.roster, form))
 
 
-def _table(
-    societies: Sequence[Summary | ReportedSociety],
-    prefix: str,
-    last_columns: list[str],
-    rows: Iterable[Iterable[tuple[str | None, Iterable[str]]]],
+def _csv_form(question: str | None, gaps: list[str]) -> Form:
+    before = f"{cell}," if (cell := csv_label(question)) else ""
+    return Form(lambda names: [f"{before}{name}," for name in csv_labels(names)], gaps, ",")
+
+
+def _csv_header(
+    societies: Sequence[Summary | ReportedSociety], prefix: str, last: list[str]
 ) -> Iterator[str]:
     first = societies[0]
     outcomes = [printable(label).strip() for label in first.outcomes]
@@ -89,9 +94,5 @@ def _table(
         f"{label}={value}" for label, value in zip(outcomes, first.prior.values, strict=True)
     )
     yield csv_line([prior if all(label == csv_quoted(label) for label in outcomes) else csv_quoted(prior)])
-    with_question = bool(questions[0])
-    columns = ["name", "agents", *(csv_quoted(prefix + label) for label in outcomes), *last_columns]
-    yield csv_line(["question"] * with_question + columns)
-    for question, members in zip(questions, rows, strict=True):
-        for name, numbers in members:
-            yield csv_line([*[question] * with_question, csv_label(name), *numbers])
+    columns = ["name", "agents", *(csv_quoted(prefix + label) for label in outcomes), *last]
+    yield csv_line(["question"] * bool(questions[0]) + columns)

@@ -1,6 +1,6 @@
 """An account for each society of a file: its running sum, its types and its faults."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -12,22 +12,13 @@ from dirichlet_cli.pipeline.jobs import Run
 from dirichlet_cli.rational import brief
 from dirichlet_cli.society.diagnosis import PriorSearch
 from dirichlet_cli.society.models import Member
-from dirichlet_cli.society.reading import Evidence
-from dirichlet_cli.society.rounding import Unpinned
+from dirichlet_cli.society.precision import Precision
+from dirichlet_cli.society.roster import Roster
 from dirichlet_cli.society.tally import Tally
 from dirichlet_cli.society.weights import scale_of
 from dirichlet_cli.wording import listed, printable, quoted
 
 _Member = TypeVar("_Member", bound=Member)
-
-
-class Entry(NamedTuple):
-    """A type and what it was found to have seen."""
-
-    position: int
-    name: str | None
-    weight: mpq
-    evidence: Evidence | Unpinned
 
 
 class Fault(NamedTuple):
@@ -40,14 +31,16 @@ class Fault(NamedTuple):
 class Account:
     __slots__ = (
         "decimal_masses",
-        "entries",
         "fault_count",
         "faults",
         "first",
         "heading",
+        "named_at",
         "names",
+        "precision",
         "prior_search",
         "question",
+        "roster",
         "tally",
         "weightings",
     )
@@ -58,9 +51,12 @@ class Account:
         self.weightings: dict[str | None, int] = {}
         """Where each way of weighing types is first used."""
         self.decimal_masses = False
-        self.entries: list[Entry] = []
-        self.names: dict[str, list[int]] = {}
-        """Where each name stands, in a thorough reading."""
+        self.precision: Precision | None = None
+        """How far its decimals were trusted, if any were read as rounded."""
+        self.roster = Roster()
+        self.names: list[str | None] = []
+        self.named_at: list[int] = []
+        """Each type's name and position, in a thorough reading."""
         self.faults: list[Fault] = []
         self.fault_count = 0
         self.prior_search: PriorSearch | None = None
@@ -87,10 +83,22 @@ class Account:
             notes.append(f"{self.place}: the masses sum to {brief(total_weight)}, and were divided by that")
         return scale
 
+    def include(self, part: "Account", order: Sequence[int], offset: int) -> None:
+        """Add the types of a sound account, whose outcomes stand in another order."""
+        self.weighed("mass" if part.weighting == "mass" else None, offset, part.decimal_masses)
+        self.tally.merge(part.tally.moved(order, offset))
+        self.roster.singles += (entry.moved(order, offset) for entry in part.roster)
+        self.precision = part.precision.loosest(self.precision) if part.precision else self.precision
+
     def repeated_names(self) -> Iterator[str]:
-        for name, positions in self.names.items():
-            if len(positions) > 1:
-                places = listed(map(self.heading.where, sorted(positions)))
+        if len(set(self.names)) == len(self.names):
+            return
+        where: dict[str | None, list[int]] = {}
+        for position, name in sorted(zip(self.named_at, self.names, strict=True)):
+            where.setdefault(name, []).append(position)
+        for name, positions in where.items():
+            if name is not None and len(positions) > 1:
+                places = listed(map(self.heading.where, positions))
                 yield f"{self.place}: {len(positions):,} separate types are named {quoted(name)}: {places}"
 
     def worded_faults(self, every: bool) -> list[DaggError]:
@@ -144,7 +152,8 @@ class Accounts:
                 self.refuse(account, Fault(record.position, False, error.at))
             return account, None
         if self.is_thorough and member.name is not None:
-            account.names.setdefault(member.name, []).append(record.position)
+            account.names.append(member.name)
+            account.named_at.append(record.position)
         return account.weighed(
             member.weighting, record.position, bool(member.mass and member.mass.places)
         ), member
@@ -163,6 +172,7 @@ class Accounts:
         run.note(remarks.notes)
         faults = run.faults
         faults += remarks.broken.values()
+        run.spoiled.update([None] if remarks.broken else [])
         ordered = sorted(self.accounts.values(), key=lambda account: (account.heading.index, account.first))
         for _, group in groupby(ordered, lambda account: account.heading.index):
             accounts = list(group)
@@ -182,5 +192,7 @@ class Accounts:
                     else []
                 )
                 faults += errors
-                if not errors and not stray:
+                if errors or stray:
+                    run.spoiled.add(account.question)
+                else:
                     yield account

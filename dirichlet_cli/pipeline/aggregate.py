@@ -1,50 +1,86 @@
 """The job of `dagg aggregate`."""
 
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
 from gmpy2 import mpq
 
-from dirichlet_cli.errors import InputError
+from dirichlet_cli.errors import DaggError, InputError
 from dirichlet_cli.files.source import Source
+from dirichlet_cli.pipeline.accounts import Account
 from dirichlet_cli.pipeline.jobs import Input, Progress, Run, no_progress, run_job
 from dirichlet_cli.pipeline.options import Options, option
-from dirichlet_cli.pipeline.survey import Surveyed, survey
+from dirichlet_cli.pipeline.survey import Surveyed, sound_accounts, totalled
+from dirichlet_cli.pipeline.workers import Workers
 from dirichlet_cli.rational import brief, stated
 from dirichlet_cli.society.bounds import enclose
 from dirichlet_cli.society.pooling import pooled_posterior
 from dirichlet_cli.society.recovery import report_of
 from dirichlet_cli.society.results import Aggregate, Sent, Share
 from dirichlet_cli.society.rounding import Unpinned
+from dirichlet_cli.wording import counted
 
 _MOST_DRAWN = 1000
 
 
 def aggregate(
-    given: Input,
+    given: Sequence[Input],
     options: Options,
     progress: Progress = no_progress,
     *,
     interval: object = None,
     with_reports: bool = False,
-) -> Run[Aggregate]:
-    level = option("--interval", _level, interval)
+    combine: bool = False,
+    workers: Workers = Workers(),  # noqa: B008
+) -> list[Run[Aggregate]]:
+    """A run for each input, or one for them all if they are combined."""
+    task = _Task(options, option("--interval", _level, interval), with_reports)
+    if not combine:
+        return list(workers.run(task.whole, given, options.encoding, progress))
+    from dirichlet_cli.pipeline.combine import combined, refuse_repeats
 
-    def job(source: Source, run: Run[Aggregate]) -> None:
-        for society in survey(source, options, run, progress, keep_types=with_reports):
-            with run.catching(society.account.place):
-                result = _aggregate(society, options)
-                result.reports = _some_reports(society) if with_reports else ()
+    refuse_repeats(given)
+    run: Run[Aggregate] = Run(counted(len(given), "file") + " combined")
+    task.finish(combined(workers.run(task.shard, given, options.encoding, progress), run), run)
+    return [run]
+
+
+class _Task(NamedTuple):
+    """All that a worker needs to know beside its file."""
+
+    options: Options
+    level: mpq | None
+    with_reports: bool
+
+    def whole(self, given: Input, progress: Progress) -> Run[Aggregate]:
+        def job(source: Source, run: Run[Aggregate]) -> None:
+            self.finish(sound_accounts(source, self.options, run, progress, self.with_reports), run)
+
+        return run_job(given, self.options.encoding, job)
+
+    def shard(self, given: Input, progress: Progress) -> Run[Account]:
+        def job(source: Source, run: Run[Account]) -> None:
+            run.results += sound_accounts(source, self.options, run, progress, self.with_reports)
+
+        return run_job(given, self.options.encoding, job)
+
+    def finish(self, accounts: Iterable[Account], run: Run[Aggregate]) -> None:
+        for society in totalled(accounts, self.options, run):
+            try:
+                result = _aggregate(society, self.options)
+            except DaggError as error:
+                run.faults.append(error.at(society.account.place))
+            else:
+                result.reports = _some_reports(society) if self.with_reports else ()
                 run.results.append(result)
         run.stopwatch.lap("sum")
-        if level is not None:
+        if self.level is not None:
             from dirichlet_cli.society.intervals import credible_intervals
 
             for result in run.results:
-                result.level, result.intervals = (
-                    level,
-                    credible_intervals(result.alpha, level) if result.alpha else None,
-                )
+                result.level = self.level
+                result.intervals = credible_intervals(result.alpha, self.level) if result.alpha else None
             run.stopwatch.lap("intervals")
-
-    return run_job(given, options.encoding, job)
 
 
 def _level(given: object) -> mpq:
@@ -56,14 +92,11 @@ def _level(given: object) -> mpq:
 
 def _some_reports(society: Surveyed) -> list[Sent]:
     """The reports, or an even sample of them with the one that carries most."""
-    prior, tally, entries = society.summary.prior, society.account.tally, society.account.entries
-    carrier = [entry for entry in entries if tally.carrier and entry.position == tally.carrier.position]
-    chosen = {
-        entry.position: entry for entry in sorted(entries)[:: len(entries) // _MOST_DRAWN + 1] + carrier
-    }
+    prior, tally, roster = society.summary.prior, society.account.tally, society.account.roster
+    chosen = roster.sample(len(roster) // _MOST_DRAWN + 1, tally.carrier.position if tally.carrier else None)
     evidence = 0 if tally.unpinned else mpq(sum(society.evidence), society.denominator)
     reports = []
-    for _, _, weight, seen in chosen.values():
+    for _, _, weight, seen in chosen:
         if isinstance(seen, Unpinned):
             reports.append(Sent([float((low + high) / 2) for low, high in seen.p], 0))
         else:

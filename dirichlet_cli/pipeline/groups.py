@@ -1,27 +1,44 @@
-"""Proved types, summed in numpy for each society and weight denominator."""
+"""Proved types, summed in numpy for each society and denominator."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
 
 from dirichlet_cli.files.bulk.cells import Array
 from dirichlet_cli.files.bulk.numbers import Numbers
+from dirichlet_cli.society.block import magnitude, times
 from dirichlet_cli.society.tally import Carrier, Tally
 
-_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 1], np.uint64)[:, None]
+_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 1], np.uint64)[:, None]
+
+
+class Proved(NamedTuple):
+    """Types whose counts the screen proved. The last axis of each array runs over them."""
+
+    societies: Array
+    weights: Numbers
+    counts: Array
+    divisors: Array
+    positions: Array
+    rounded: Array
+    capped: Array
+
+    def only(self, some: Array | slice) -> "Proved":
+        arrays: list[Any] = [array[..., some] for array in self]
+        return Proved(*arrays)
 
 
 class Groups(NamedTuple):
     """The last axis of each array runs over the groups. A single type is a group too."""
 
     keys: Array
-    """The society's number, and the bottom and places of the weights."""
+    """The society's number, the divisor of the counts, and the bottom and places of the weights."""
     sums: Array
-    """As in a tally: Σw, then each Σw·cᵢ, over the weights' denominator."""
-    types: Array
-    rounded: Array
+    """As in a tally: Σw, then each Σw·cᵢ, over the denominator that the keys give."""
+    numbers: Array
+    """How many types there are, and how many are rounded, capped, or have a negative count."""
     first: Array
     carried: Array
     carrier_position: Array
@@ -29,20 +46,19 @@ class Groups(NamedTuple):
     ties: Array
 
     @classmethod
-    def of(
-        cls, societies: Array, weights: Numbers, counts: Array, positions: Array, rounded: Array
-    ) -> "Groups":
+    def of(cls, types: Proved) -> "Groups":
         """Each carrier's name is, for now, the number of its type."""
-        observations, tops = counts.sum(axis=0), weights.top
-        if int(tops.max()) * int(observations.max()) >= 2**64:
-            tops = tops.astype(object)
-        sums = np.empty((len(counts) + 1, len(tops)), tops.dtype)
-        sums[0] = tops
-        np.multiply(counts, tops, out=sums[1:])
-        keys = np.array([societies, weights.bottom, np.maximum(weights.places, 0)], np.uint64)
-        ones = np.ones(len(tops), np.int64)
+        societies, weights, counts, divisors, positions, rounded, capped = types
+        ones = np.ones(len(positions), np.int64)
         return cls(
-            keys, sums, ones, rounded, positions, tops * observations, positions, np.arange(len(tops)), ones
+            np.array([societies, divisors, weights.bottom, np.maximum(weights.places, 0)], np.uint64),
+            times(np.vstack((divisors, counts)), weights.top),
+            np.array([ones, rounded, capped, counts.min(axis=0) < 0]),
+            positions,
+            times(counts.sum(axis=0), weights.top),
+            positions,
+            np.arange(len(ones)),
+            ones,
         )
 
     @classmethod
@@ -56,7 +72,7 @@ class Groups(NamedTuple):
         is_start = np.concatenate(([True], (keys[:, 1:] != keys[:, :-1]).any(axis=0)))
         starts, group = np.flatnonzero(is_start), np.cumsum(is_start) - 1
         sums = self.sums.take(order, axis=1)
-        if sums.dtype != object and int(sums.max()) * len(order) >= 2**64:
+        if sums.dtype != object and magnitude(sums) * len(order) >= 2**63:
             sums = sums.astype(object)
         carried = self.carried.take(order)
         most = np.maximum.reduceat(carried, starts)
@@ -66,8 +82,7 @@ class Groups(NamedTuple):
         return Groups(
             keys.take(starts, axis=1),
             np.add.reduceat(sums, starts, axis=1),
-            np.add.reduceat(self.types.take(order), starts),
-            np.logical_or.reduceat(self.rounded.take(order), starts),
+            np.add.reduceat(self.numbers.take(order, axis=1), starts, axis=1),
             np.minimum.reduceat(self.first.take(order), starts),
             most,
             earliest,
@@ -77,16 +92,13 @@ class Groups(NamedTuple):
 
     def tallies(self) -> Iterator[tuple[int, int, bool, Tally]]:
         """Each group's society, first position, whether its weights are decimals, and tally."""
-        for (society, bottom, places), sums, types, rounded, first, carried, *carrier in zip(
+        for (society, divisor, bottom, places), sums, numbers, first, carried, *carrier in zip(
             *(array.T.tolist() for array in self), strict=True
         ):
-            tally, denominator = Tally(), bottom * 10**places
+            tally, denominator = Tally(), divisor * bottom * 10**places
             tally.sums.add(denominator, sums)
-            tally.types, tally.rounded, tally.carrier = (
-                types,
-                rounded,
-                Carrier(mpq(carried, denominator), *carrier),
-            )
+            tally.types, rounded, tally.capped, tally.negative = numbers
+            tally.rounded, tally.carrier = rounded > 0, Carrier(mpq(carried, denominator), *carrier)
             yield society, first, places > 0, tally
 
 

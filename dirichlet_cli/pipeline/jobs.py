@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from time import perf_counter
-from typing import Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from dirichlet_cli.errors import DaggError
 from dirichlet_cli.files.source import Source, name_of, open_source
@@ -26,6 +26,10 @@ class Stopwatch:
         self.seconds: dict[str, float] = {}
         self._last = perf_counter()
 
+    def restart(self) -> None:
+        """Charge the time since the last lap to nothing."""
+        self._last = perf_counter()
+
     def lap(self, phase: str) -> None:
         """Charge the time since the last lap to a phase."""
         now = perf_counter()
@@ -43,7 +47,24 @@ class Run(Generic[_Result]):
     notes: list[str] = field(default_factory=list)
     repeats: list[str] = field(default_factory=list)
     """The names that several types share, which only a thorough reading looks for."""
+    spoiled: set[str | None] = field(default_factory=set)
+    """The questions that have a fault. None stands for a fault that may be any question's."""
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
+
+    def absorb(self, part: "Run[Any]") -> None:
+        """Take over all but its results."""
+        self.faults += part.faults
+        self.notes += part.notes
+        self.spoiled |= part.spoiled
+        for phase, seconds in part.stopwatch.seconds.items():
+            self.stopwatch.seconds[phase] = self.stopwatch.seconds.get(phase, 0) + seconds
+
+    def fail(self, error: DaggError) -> Self:
+        """For a fault that spoils the whole file."""
+        self.results.clear()
+        self.faults.append(error.at(self.file))
+        self.spoiled.add(None)
+        return self
 
     def note(self, notes: Iterable[str]) -> None:
         self.notes += (f"{self.file}: {note}" for note in notes)
@@ -57,6 +78,9 @@ class Run(Generic[_Result]):
             self.faults.append(error.at(place))
 
 
+Job = Callable[[Input, Progress], Run[_Result]]
+
+
 def run_job(given: Input, encoding: str | None, job: Callable[[Source, Run[_Result]], None]) -> Run[_Result]:
     """Let a job fill in its run. A fault that spoils the whole file ends up there too."""
     run: Run[_Result] = Run(given.name if isinstance(given, Source) else name_of(given))
@@ -64,6 +88,5 @@ def run_job(given: Input, encoding: str | None, job: Callable[[Source, Run[_Resu
         with nullcontext(given) if isinstance(given, Source) else open_source(given, encoding) as source:
             job(source, run)
     except DaggError as error:
-        run.results.clear()
-        run.faults.append(error.at(run.file))
+        run.fail(error)
     return run

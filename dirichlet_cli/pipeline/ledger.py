@@ -7,7 +7,7 @@ from gmpy2 import mpq
 
 from dirichlet_cli.errors import DaggError
 from dirichlet_cli.files.records import Record, summary_row_fault
-from dirichlet_cli.pipeline.accounts import Account, Accounts, Entry, Fault
+from dirichlet_cli.pipeline.accounts import Account, Accounts, Fault
 from dirichlet_cli.pipeline.options import Options
 from dirichlet_cli.rational import Stated
 from dirichlet_cli.society.diagnosis import PriorSearch, diagnose, sums_to_one
@@ -15,6 +15,7 @@ from dirichlet_cli.society.models import Type
 from dirichlet_cli.society.precision import Precision, Shown, has_decimals
 from dirichlet_cli.society.reading import Evidence, Reading
 from dirichlet_cli.society.recovery import implied_posterior
+from dirichlet_cli.society.roster import Entry
 from dirichlet_cli.society.rounding import Unpinned
 
 
@@ -58,7 +59,7 @@ class Ledger(Accounts):
             self.refuse(account, Fault(record.position, False, record.placed(fault).at))
             return
         if (evidence := self.reading.evidence(p, b, prior)) is not None:
-            self.enter(account, record.position, report.name, report.weight, evidence)
+            self._enter(account, record.position, report.name, report.weight, evidence)
             return
         if not self._some_failed:
             self._some_failed = True
@@ -68,7 +69,7 @@ class Ledger(Accounts):
         else:
             self._unreachable(account, record, p, b)
 
-    def enter(
+    def _enter(
         self, account: Account, position: int, name: str | None, weight: mpq, evidence: Evidence | Unpinned
     ) -> None:
         tally, cap = account.tally, self.options.cap
@@ -81,7 +82,7 @@ class Ledger(Accounts):
                 tally.capped += 1
             tally.add(weight, evidence, position, name)
         if self.keeps_types:
-            account.entries.append(Entry(position, name, weight, evidence))
+            account.roster.singles.append(Entry(position, name, weight, evidence))
 
     def _unreachable(self, account: Account, record: Record, p: Sequence[Stated], b: Stated) -> None:
         heading, reading = record.heading, self.reading

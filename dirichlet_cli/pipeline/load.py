@@ -1,17 +1,15 @@
 """A file's societies as models, checked for their form but not for reachability."""
 
-from dirichlet_cli.files.readers import society_reader
 from dirichlet_cli.files.source import Source
 from dirichlet_cli.pipeline.jobs import Input, Run, no_progress, run_job
 from dirichlet_cli.pipeline.options import Options
 from dirichlet_cli.pipeline.rows import read_rows
-from dirichlet_cli.society.models import Society, Type
+from dirichlet_cli.society.models import Society
 
 
 def load(given: Input, options: Options) -> Run[Society]:
     def job(source: Source, run: Run[Society]) -> None:
-        reader = society_reader(source, options.without_needing_prior().file)
-        for account, rows in read_rows(source, reader, Type, run, no_progress):
+        for account, rows in read_rows(source, options, run, no_progress):
             heading, weighting = account.heading, account.weighting or "agents"
             labels = heading.outcomes.labels
             prior = heading.known_prior and heading.known_prior.values
@@ -21,8 +19,7 @@ def load(given: Input, options: Options) -> Run[Society]:
                 "prior": prior,
                 "scale": heading.scale,
                 "types": [
-                    {"name": row.name, weighting: row.stated_weight, "p": row.vector, "b": row.b}
-                    for row in rows
+                    {"name": row.name, weighting: row.stated_weight, "p": row.p, "b": row.b} for row in rows
                 ],
             }
             run.results.append(Society.model_validate(society))

@@ -1,11 +1,12 @@
 """The job of `dagg recover`."""
 
+from gmpy2 import mpq
+
 from dirichlet_cli.files.source import Source
 from dirichlet_cli.pipeline.jobs import Input, Progress, Run, no_progress, run_job
 from dirichlet_cli.pipeline.options import Options
 from dirichlet_cli.pipeline.survey import Surveyed, survey
-from dirichlet_cli.society.results import RecoveredType, Recovery
-from dirichlet_cli.society.rounding import Unpinned
+from dirichlet_cli.society.results import Recovery
 
 
 def recover(given: Input, options: Options, progress: Progress = no_progress) -> Run[Recovery]:
@@ -17,19 +18,9 @@ def recover(given: Input, options: Options, progress: Progress = no_progress) ->
 
 
 def recovery_of(society: Surveyed) -> Recovery:
-    per_weight, where = society.agents_per_weight, society.account.heading.where
-    types = []
-    for position, name, weight, evidence in sorted(society.account.entries):
-        if isinstance(evidence, Unpinned):
-            types.append(
-                RecoveredType(
-                    name, where(position), weight * per_weight, None, evidence.fewest, evidence.most
-                )
-            )
-        else:
-            counts = tuple(evidence.counts)
-            observations = sum(counts)
-            types.append(
-                RecoveredType(name, where(position), weight * per_weight, counts, observations, observations)
-            )
-    return Recovery(society.summary, society.account.weighting, types)
+    account, per_weight = society.account, society.agents_per_weight
+    observations = (
+        mpq(0) if account.tally.unpinned else per_weight * sum(society.evidence) / society.denominator
+    )
+    roster = account.roster.scaled(per_weight)
+    return Recovery(society.summary, account.weighting, roster, observations, account.heading.where)

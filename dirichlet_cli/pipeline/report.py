@@ -1,21 +1,24 @@
 """The job of `dagg report`: from counts to the reports that they give."""
 
 import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, cast
+
+from gmpy2 import mpz
 
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.readers import counts_reader
-from dirichlet_cli.files.records import Heading, names_a_total
+from dirichlet_cli.files.records import Heading, Record, names_a_total, total_names
 from dirichlet_cli.files.settings import per_outcome
 from dirichlet_cli.files.source import Source
-from dirichlet_cli.pipeline.accounts import Account
+from dirichlet_cli.pipeline.accounts import Account, Accounts
 from dirichlet_cli.pipeline.jobs import Input, Progress, Run, no_progress, run_job
 from dirichlet_cli.pipeline.options import Options, option
-from dirichlet_cli.pipeline.rows import Row, read_rows
 from dirichlet_cli.society.models import CountedType
 from dirichlet_cli.society.outcomes import folded
-from dirichlet_cli.society.recovery import report_of
-from dirichlet_cli.society.results import ReportedSociety, ReportedType
-from dirichlet_cli.society.sums import total_of
+from dirichlet_cli.society.reading import Evidence
+from dirichlet_cli.society.results import ReportedSociety, Reporter
+from dirichlet_cli.society.roster import Entry, Roster
 from dirichlet_cli.wording import quoted
 
 _ALWAYS_TOTALS = ("total", "totals", "subtotal", "grand total")
@@ -23,11 +26,17 @@ _ALWAYS_TOTALS = ("total", "totals", "subtotal", "grand total")
 
 def report(given: Input, options: Options, progress: Progress = no_progress) -> Run[ReportedSociety]:
     def job(source: Source, run: Run[ReportedSociety]) -> None:
-        for account, rows in read_rows(
-            source, counts_reader(source, options.file), CountedType, run, progress
-        ):
+        for account in _sound_accounts(source, options, run, progress):
             with run.catching(account.place):
-                run.results.append(_reported(account, rows, options, run))
+                heading, roster = account.heading, account.roster
+                _refuse_totals(heading, roster)
+                total = roster.total_weight()
+                roster = roster.scaled(account.scale(total, options.normalize, run.notes) / total)
+                run.results.append(
+                    ReportedSociety(
+                        account.question, heading.outcomes.labels, Reporter(heading.prior), [roster]
+                    )
+                )
 
     return run_job(given, options.encoding, job)
 
@@ -39,31 +48,45 @@ def counts_of_one(counts: str, name: str | None) -> Source:
     return Source.of_bytes("--counts", json.dumps(document).encode())
 
 
-def _reported(
-    account: Account, rows: list[Row], options: Options, run: Run[ReportedSociety]
-) -> ReportedSociety:
-    heading = account.heading
-    _refuse_totals(heading, rows)
-    total = total_of(row.weight for row in rows)
-    per_weight = account.scale(total, options.normalize, run.notes) / total
-    reported = (
-        ReportedType(row.name, row.weight * per_weight, *report_of(row.vector, heading.prior)) for row in rows
+def _sound_accounts(source: Source, options: Options, run: Run[Any], progress: Progress) -> Iterator[Account]:
+    reader, accounts, done = counts_reader(source, options.file), Accounts(), 0
+    batches: Iterator[tuple[int, Iterable[Record]]] = (
+        (each.size, each.records()) for each in reader.batches()
     )
-    return ReportedSociety(account.question, heading.outcomes.labels, heading.prior, reported)
+    if source.is_large:
+        from dirichlet_cli.pipeline.counts import unheld
+
+        batches = unheld(reader.batches(), accounts)
+    for size, records in batches:
+        for record in records:
+            account, member = accounts.admitted(record, CountedType)
+            if member is not None:
+                counts = Evidence(cast(list[mpz], member.counts))
+                account.roster.singles.append(Entry(record.position, member.name, member.weight, counts))
+        done += size
+        progress(done / source.size)
+    run.stopwatch.lap("read")
+    return accounts.sound(reader.remarks, run)
 
 
-def _refuse_totals(heading: Heading, rows: list[Row]) -> None:
+def _refuse_totals(heading: Heading, roster: Roster) -> None:
     """Any counts give a reachable report, so totals would be counted twice without a sign."""
     for index, label in enumerate(heading.outcomes.labels):
-        if names_a_total(label) and all(2 * row.vector[index] == sum(row.vector) for row in rows):
+        if names_a_total(label) and all(2 * counts[index] == sum(counts) for counts in map(_counts, roster)):
             raise InputError(f"the outcome {quoted(label)} is the total of the others", "delete it")
-    unnamed = [row for row in rows if row.name is None]
-    suspects = [row for row in rows if names_a_total(row.name)] + (
-        unnamed if len(unnamed) == 1 < len(rows) - 1 else []
-    )
-    totals = [sum(column) for column in zip(*(row.vector for row in rows), strict=True)] if suspects else []
-    for row in suspects:
-        is_sum = [2 * count for count in row.vector] == totals
-        if len(rows) > 1 and (is_sum or folded(row.name or "") in _ALWAYS_TOTALS):
+    names = roster.names()
+    suspects = total_names(names) | ({None} if names.count(None) == 1 < len(names) - 1 else set())
+    if not suspects or len(names) == 1:
+        return
+    totals = [sum(column) for column in zip(*map(_counts, roster), strict=True)]
+    for entry in roster:
+        if entry.name in suspects and (
+            [2 * count for count in _counts(entry)] == totals or folded(entry.name or "") in _ALWAYS_TOTALS
+        ):
             remedy = "delete the row, or rename it if it is an agent"
-            raise InputError("this is a totals row", remedy, place=heading.where(row.position))
+            raise InputError("this is a totals row", remedy, place=heading.where(entry.position))
+
+
+def _counts(entry: Entry) -> Sequence[mpz]:
+    assert isinstance(entry.evidence, Evidence)
+    return entry.evidence.numerators

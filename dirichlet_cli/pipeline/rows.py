@@ -1,26 +1,27 @@
-"""A file's types in memory, checked for their form only. For the jobs that recover no counts."""
+"""A file's reports in memory, checked for their form only. For the jobs that recover no counts."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from gmpy2 import mpq
 
-from dirichlet_cli.files.records import Batch, Reader, Record
+from dirichlet_cli.files.readers import society_reader
+from dirichlet_cli.files.records import Batch, Record
 from dirichlet_cli.files.source import Source
 from dirichlet_cli.pipeline.accounts import Account, Accounts
 from dirichlet_cli.pipeline.jobs import Progress, Run
+from dirichlet_cli.pipeline.options import Options
 from dirichlet_cli.rational import Stated, stated
-from dirichlet_cli.society.models import CountedType, Type
+from dirichlet_cli.society.models import Type
 
 
 class Row(NamedTuple):
     position: int
     name: str | None
     stated_weight: Stated | None
-    vector: Sequence[Any]
-    """p as stated, or the counts."""
-    b: Any
+    p: Sequence[Stated]
+    b: Stated
 
     @property
     def weight(self) -> mpq:
@@ -28,20 +29,19 @@ class Row(NamedTuple):
 
 
 def read_rows(
-    source: Source, reader: Reader, model: type[Type | CountedType], run: Run[Any], progress: Progress
+    source: Source, options: Options, run: Run[Any], progress: Progress
 ) -> Iterator[tuple[Account, list[Row]]]:
     """Each well-formed society, with its types in order. The faults of the others go into the run."""
-    accounts, done = Accounts(), 0
+    reader, accounts, done = society_reader(source, options.without_needing_prior().file), Accounts(), 0
     rows: defaultdict[Account, list[Row]] = defaultdict(list)
     for batch in reader.batches():
-        records = _read_in_bulk(batch, model, accounts, rows) if source.is_large else batch.records()
+        records = _read_in_bulk(batch, accounts, rows) if source.is_large else batch.records()
         for record in records:
-            account, member = accounts.admitted(record, model)
+            account, member = accounts.admitted(record, Type)
             if member is not None:
                 weight = member.mass or (stated(member.agents) if member.agents else None)
-                vector: Any = member.p if isinstance(member, Type) else member.counts
                 rows[account].append(
-                    Row(record.position, member.name, weight, vector, getattr(member, "b", None))
+                    Row(record.position, member.name, weight, cast(list[Stated], member.p), member.b)
                 )
         done += batch.size
         progress(done / source.size)
@@ -50,22 +50,16 @@ def read_rows(
         yield account, sorted(rows.pop(account))
 
 
-def _read_in_bulk(
-    batch: Batch, model: type[Type | CountedType], accounts: Accounts, rows: dict[Account, list[Row]]
-) -> Iterator[Record]:
+def _read_in_bulk(batch: Batch, accounts: Accounts, rows: dict[Account, list[Row]]) -> Iterator[Record]:
     """Enter the rows whose every cell is plainly what the model asks for, and give back the others."""
     columns = batch.columns()
-    if columns is None or (model is Type and "b" not in columns.numbers):
+    if columns is None or "b" not in columns.numbers:
         return batch.records()
-    plain = columns.well_formed(whole=model is CountedType).nonzero()[0]
-    count, vector = len(plain), columns.vector[:, plain]
-    vectors = (
-        vector.top.T.tolist()
-        if model is CountedType
-        else zip(*(vector[i].stated() for i in range(len(vector.top))), strict=True)
-    )
-    weights = columns.weights[plain].stated() if columns.weighting else [None] * count
-    matches = columns.numbers["b"][plain].stated() if model is Type else [None] * count
+    plain = columns.well_formed().nonzero()[0]
+    cells = iter(columns.vector[:, plain].stated())
+    vectors = zip(*[cells] * len(columns.vector.top), strict=True)
+    weights = columns.weights[plain].stated() if columns.weighting else [None] * len(plain)
+    matches = columns.numbers["b"][plain].stated()
     positions = columns.positions[columns.rows[plain]].tolist()
     made = map(Row, positions, columns.texts("name", plain), weights, vectors, matches)
     for row, heading, question in zip(

@@ -8,7 +8,6 @@ from gmpy2 import mpq
 
 from dirichlet_cli import limits
 from dirichlet_cli.errors import DaggError, InputError
-from dirichlet_cli.files.readers import society_reader
 from dirichlet_cli.files.records import Record, summary_row_fault
 from dirichlet_cli.files.samples import Samples, read_samples
 from dirichlet_cli.files.source import Source
@@ -19,7 +18,6 @@ from dirichlet_cli.pipeline.rows import Row, read_rows
 from dirichlet_cli.rational import exact, positive
 from dirichlet_cli.society import scoring
 from dirichlet_cli.society.logarithms import weighted_total
-from dirichlet_cli.society.models import Type
 from dirichlet_cli.society.results import ScoredType, Settlement
 from dirichlet_cli.society.rules import Rule, rule_named
 from dirichlet_cli.society.scoring import Claim, Score
@@ -66,8 +64,7 @@ def score(
     with_totals: bool = True,
 ) -> Run[Settlement]:
     def job(source: Source, run: Run[Settlement]) -> None:
-        reader = society_reader(source, options.without_needing_prior().file)
-        for account, rows in read_rows(source, reader, Type, run, progress):
+        for account, rows in read_rows(source, options, run, progress):
             if claims := _claims(account, rows, run):
                 with run.catching(account.place):
                     run.results.append(_settled(account, rows, claims, contract, options, run, with_totals))
@@ -82,7 +79,7 @@ def _claims(account: Account, rows: Sequence[Row], run: Run[Settlement]) -> list
         try:
             if fault := summary_row_fault(row.name):
                 raise fault
-            claims.append(Claim.stated(row.vector, row.b))
+            claims.append(Claim.stated(row.p, row.b))
         except DaggError as error:
             record = Record(account.heading, row.position, {"name": row.name, "question": account.question})
             run.faults.append(record.placed(error))

@@ -6,63 +6,90 @@ It can say "these are the counts" and nothing else. The engine judges every othe
 from typing import NamedTuple
 
 import numpy as np
+from gmpy2 import mpq
 
 from dirichlet_cli.files.bulk.cells import Array
 from dirichlet_cli.files.bulk.numbers import Numbers
+from dirichlet_cli.society.block import MOST, WordPrior, times
 from dirichlet_cli.society.precision import Precision
 from dirichlet_cli.society.prior import Prior
+from dirichlet_cli.society.reading import STATED_SUM_TOLERANCE, Reading
 from dirichlet_cli.society.rounding import FULL_SEARCH_TOTALS
 
-_MOST = 2**31
-"""α is proved only if its numerators sum to less than this, so that their squares fit in 64 bits."""
 _SLACK = 2.0**-49
 """More than the error of a float near 1 after the few operations that any here goes through."""
+_ROOMY = 2**61
+"""No count, divisor or sum of a type's counts in a verdict is larger."""
 
 
 class Verdict(NamedTuple):
     counts: Array
     """One array row an outcome. Meaningless where not proved."""
+    divisors: Array
+    """As in `Evidence`."""
     proved: Array
+
+    def capped(self, cap: mpq) -> tuple["Verdict", Array]:
+        """As `Evidence.capped` does it, and where that changed anything."""
+        top, bottom, observations = int(cap.numerator), int(cap.denominator), self.counts.sum(axis=0)
+        is_over = np.asarray(times(observations, bottom) > times(self.divisors, top), bool)
+        fits = np.abs(self.counts).sum(axis=0) <= _ROOMY // max(top, bottom)
+        if not (scaled := is_over & fits).any():
+            return self._replace(proved=self.proved & ~is_over), scaled
+        counts = self.counts * np.where(scaled, top, 1)
+        divisors = np.where(scaled, observations * bottom, self.divisors)
+        return Verdict(counts, divisors, self.proved & (fits | ~is_over)), scaled
 
 
 class Screen:
     def __init__(self, prior: Prior) -> None:
-        self._unit = int(prior.denominator)
-        self._numerators = np.array([int(numerator) for numerator in prior.numerators], np.uint64)[:, None]
-        self._start = self._numerators / self._unit
+        self._prior = WordPrior(prior)
+        self._start = self._prior.numerators / self._prior.unit
         self._concentration = float(prior.concentration)
 
-    @staticmethod
-    def can_take(prior: Prior) -> bool:
-        return bool(sum(prior.numerators) + prior.denominator < _MOST)
-
-    def judge(self, p: Numbers, b: Numbers, precision: Precision | None) -> Verdict:
+    def judge(self, p: Numbers, b: Numbers, reading: Reading) -> Verdict:
         with np.errstate(all="ignore"):
-            if precision is not None and (p.is_decimal.any() or b.is_decimal.any()):
-                counts, proved = self._rounded(p, b, precision)
+            if reading.precision is not None and (p.is_decimal.any() or b.is_decimal.any()):
+                counts, proved = self._rounded(p, b, reading.precision)
             else:
                 counts, proved = self._exact(p, b)
-        return Verdict(counts, proved & p.readable.all(axis=0) & b.readable)
+            verdict = Verdict(counts.view(np.int64), np.ones(len(proved), np.int64), proved)
+            if reading.relaxed and not proved.all():
+                stated = self._stated(p, b)
+                verdict = Verdict(*(np.where(proved, *pair) for pair in zip(verdict, stated, strict=True)))
+        return verdict._replace(proved=verdict.proved & p.readable.all(axis=0) & b.readable)
 
-    def _exact(self, p: Numbers, b: Numbers) -> Verdict:
+    def _exact(self, p: Numbers, b: Numbers) -> tuple[Array, Array]:
         shares, match = p.floats(), b.floats()
         total = (1 - match) / (match - np.einsum("ij,ij->j", shares, shares))
         shares *= np.rint(total - self._concentration) + self._concentration
         shares -= self._start
         counts = _as_counts(shares)
-        alpha, sums, squares, in_range = self._report_of(counts)
+        alpha, sums, squares, whole = self._prior.report_of(counts)
         p_is_proved = _same_ratio(p.top, p.denominators(), alpha, sums).all(axis=0)
-        b_is_proved = _same_ratio(b.top, b.denominators(), squares, sums * (sums + self._unit))
-        return Verdict(counts, in_range & p_is_proved & b_is_proved)
+        b_is_proved = _same_ratio(b.top, b.denominators(), squares, whole)
+        return counts, self._prior.fits(counts) & p_is_proved & b_is_proved
 
-    def _report_of(self, counts: Array) -> tuple[Array, Array, Array, Array]:
-        """The numerators of p, their denominator, the numerator of b, and where none of them overflows."""
-        alpha = counts * self._unit + self._numerators if self._unit > 1 else counts + self._numerators
-        sums = alpha.sum(axis=0)
-        in_range = (counts.sum(axis=0) < _MOST // self._unit) & (sums < _MOST)
-        return alpha, sums, np.einsum("ij,ij->j", alpha, alpha) + sums * self._unit, in_range
+    def _stated(self, p: Numbers, b: Numbers) -> Verdict:
+        """The counts of `--relaxed`, where short numbers let the formula run in words. Nothing is guessed."""
+        unit, starts = self._prior.unit, self._prior.numerators.view(np.int64)
+        bottoms, b_bottom = p.denominators(), b.denominators()
+        common = bottoms.max(axis=0)
+        is_short = common.astype(float) ** 2 * b_bottom * (2 * unit + 2 * int(starts.sum())) < _ROOMY
+        is_sound = ((p.top > 0) & (p.top <= bottoms) & (common % bottoms == 0)).all(axis=0) & (
+            b.top < b_bottom
+        )
+        shares = (p.top * (common // bottoms)).view(np.int64)
+        b_top, b_bottom, common = (each.view(np.int64) for each in (b.top, b_bottom, common))
+        total = shares.sum(axis=0)
+        is_sound &= np.abs(total - common) * int(1 / STATED_SUM_TOLERANCE) <= common
+        # With pᵢ = shares[i] / total, αᵢ = (1 − b)·pᵢ / (b − s) is cleared of denominators.
+        excess = b_top * total * total - b_bottom * np.einsum("ij,ij->j", shares, shares)
+        proved = is_short & is_sound & (excess > 0)
+        counts = (b_bottom - b_top) * total * unit * shares - starts * excess
+        return Verdict(counts * proved, np.where(proved, excess * unit, 1), proved)
 
-    def _rounded(self, p: Numbers, b: Numbers, precision: Precision) -> Verdict:
+    def _rounded(self, p: Numbers, b: Numbers, precision: Precision) -> tuple[Array, Array]:
         """Proved where, with every interval rounded outward, one count vector is left, and with every
         interval rounded inward, that vector still fits."""
         shares, match = p.floats(), b.floats()
@@ -79,8 +106,8 @@ class Screen:
         rows, observations, totals = rows[near], observations[near], totals[near]
 
         candidates = _as_counts(shares.take(rows, axis=1) * totals - self._start)
-        alpha, sums, squares, in_range = self._report_of(candidates)
-        whole = sums * (sums + self._unit)
+        alpha, sums, squares, whole = self._prior.report_of(candidates)
+        in_range = self._prior.fits(candidates)
         p_margin = p_error.take(rows, axis=1) - np.abs(alpha / sums - shares.take(rows, axis=1))
         b_margin = b_error[rows] - np.abs(squares / whole - match[rows])
         may_fit = (
@@ -98,7 +125,7 @@ class Screen:
         winners = np.flatnonzero(may_fit & in_range & p_fits.all(axis=0) & b_fits & (survivors[rows] == 1))
         counts, proved = np.zeros(shares.shape, np.uint64), np.zeros(len(match), bool)
         counts[:, rows[winners]], proved[rows[winners]] = candidates[:, winners], True
-        return Verdict(counts, proved)
+        return counts, proved
 
     def _possible_totals(
         self, shares: Array, p_error: Array, match: Array, b_error: Array
@@ -120,7 +147,7 @@ class Screen:
         usable = (
             (least_b > most_s)
             & is_sharp
-            & (most_total < _MOST)
+            & (most_total < MOST)
             & (choices > 0)
             & (choices <= FULL_SEARCH_TOTALS)
         )
@@ -128,9 +155,9 @@ class Screen:
 
 
 def _as_counts(estimates: Array) -> Array:
-    """The nearest whole numbers from 0 to _MOST, whatever the estimates, NaN included. Overwrites them."""
+    """The nearest whole numbers from 0 to MOST, whatever the estimates, NaN included. Overwrites them."""
     estimates += 0.5
-    counts: Array = estimates.astype(np.int64).clip(0, _MOST).view(np.uint64)
+    counts: Array = estimates.astype(np.int64).clip(0, MOST).view(np.uint64)
     return counts
 
 

@@ -10,11 +10,10 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.settings import given_outcomes
 from dirichlet_cli.pipeline.jobs import Progress, no_progress
 from dirichlet_cli.pipeline.options import Options, check_range, option
-from dirichlet_cli.rational import to_places
 from dirichlet_cli.society.outcomes import Outcomes
 from dirichlet_cli.society.prior import Prior
-from dirichlet_cli.society.recovery import report_of
-from dirichlet_cli.society.results import ReportedSociety, ReportedType
+from dirichlet_cli.society.results import ReportedSociety, Reporter
+from dirichlet_cli.society.roster import Roster
 from dirichlet_cli.wording import quoted
 
 
@@ -29,7 +28,7 @@ def simulate(
     progress: Progress = no_progress,
 ) -> ReportedSociety:
     """A society whose types are drawn as they are read."""
-    from dirichlet_cli.society.simulation import draw_counts
+    from dirichlet_cli.society.simulation import draw_types
 
     given = Options.of(prior=prior, rounded_to=rounded_to).file.prior or mpq(1)
     labels = option("--outcomes", _outcomes, outcomes) or given_outcomes(given, default=3)
@@ -38,18 +37,13 @@ def simulate(
     fewest, most = _range(observations)
     check_range("--types", types, 1, limits.SIMULATED_OBSERVATIONS)
 
-    def drawn() -> Iterator[ReportedType]:
-        number, one = 0, mpq(1)
-        for batch in draw_counts(common, types, fewest, most, seed):
-            for counts in batch.tolist():
-                number += 1
-                p, b = report_of(counts, common)
-                if rounded_to is not None:
-                    p, b = [to_places(share, rounded_to) for share in p], to_places(b, rounded_to)
-                yield ReportedType(f"agent-{number}", one, p, b)
-            progress(number / types)
+    def drawn() -> Iterator[Roster]:
+        done = 0
+        for roster in draw_types(common, types, fewest, most, seed):
+            yield roster
+            progress((done := done + len(roster)) / types)
 
-    return ReportedSociety(None, labels.labels, common, drawn())
+    return ReportedSociety(None, labels.labels, Reporter(common, rounded_to), drawn())
 
 
 def _outcomes(given: int | str | Sequence[str]) -> Outcomes:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq, mpz
 
+from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.readers import society_reader
 from dirichlet_cli.files.records import Batch, Reader, Record
 from dirichlet_cli.files.source import Source
@@ -41,18 +42,37 @@ def survey(
     thorough: bool = False,
 ) -> Iterator[Surveyed]:
     """The sound societies of a file. The faults of the others, and any notes, go into the run."""
+    return totalled(sound_accounts(source, options, run, progress, keep_types, thorough), options, run)
+
+
+def sound_accounts(
+    source: Source,
+    options: Options,
+    run: Run[Any],
+    progress: Progress,
+    keep_types: bool,
+    thorough: bool = False,
+) -> Iterator[Account]:
+    """The societies whose reports have no fault. Their weights are not yet checked."""
     reader = society_reader(source, options.file)
     ledger = Ledger(options, None, keep_types, thorough)
     _read(source, reader, ledger, run, progress)
     while ledger.is_outdated:
         ledger = Ledger(options, ledger, keep_types, thorough)
         _read(source, reader, ledger, run, progress)
-    run.repeats += (
-        note for account in ledger.accounts.values() if account.names for note in account.repeated_names()
-    )
+    if thorough:
+        run.repeats += (note for account in ledger.accounts.values() for note in account.repeated_names())
     for account in ledger.sound(reader.remarks, run):
-        with run.catching(account.place):
-            yield _surveyed(account, ledger, run)
+        account.precision = ledger.reading.precision if account.tally.rounded else None
+        yield account
+
+
+def totalled(accounts: Iterable[Account], options: Options, run: Run[Any]) -> Iterator[Surveyed]:
+    for account in accounts:
+        try:
+            yield _surveyed(account, options, run)
+        except InputError as error:
+            run.faults.append(error.at(account.place))
 
 
 def _read(source: Source, reader: Reader, ledger: Ledger, run: Run[Any], progress: Progress) -> None:
@@ -87,13 +107,13 @@ def _unproved(
         yield from ((batch.size, batch.records()) for batch in batches())
 
 
-def _surveyed(account: Account, ledger: Ledger, run: Run[Any]) -> Surveyed:
-    tally, heading, reading = account.tally, account.heading, ledger.reading
+def _surveyed(account: Account, options: Options, run: Run[Any]) -> Surveyed:
+    tally, heading = account.tally, account.heading
     denominator, (weight, *evidence) = tally.sums.total()
     total = mpq(weight, denominator)
-    scale = account.scale(total, ledger.options.normalize, run.notes)
+    scale = account.scale(total, options.normalize, run.notes)
     status: Status = "exact"
-    if reading.relaxed:
+    if options.reading.relaxed:
         status = "relaxed"
     elif tally.rounded:
         status = "bounded" if tally.unpinned else "recovered"
@@ -105,7 +125,7 @@ def _surveyed(account: Account, ledger: Ledger, run: Run[Any]) -> Surveyed:
         scale=scale,
         types=tally.types,
         status=status,
-        precision=reading.precision if tally.rounded else None,
+        precision=account.precision,
         normalized=account.weighting == "mass" and total != 1,
         capped=tally.capped,
         skipped=tally.skipped,

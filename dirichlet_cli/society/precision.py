@@ -1,7 +1,7 @@
 """How far a rounded decimal may lie from the number that it stands for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -69,6 +69,9 @@ class Precision:
         if max(p.places, b.places) < MACHINE_PLACES:
             return None
         return cls(mpq(1, 10**p.trusted_places), mpq(1, 10**b.trusted_places))
+
+    def loosest(self, other: "Precision | None") -> "Precision":
+        return self if other is None else replace(self, p=max(self.p, other.p), b=max(self.b, other.b))
 
     def __str__(self) -> str:
         why = "from the digits that the file shows"

@@ -27,6 +27,9 @@ class Evidence(NamedTuple):
             self.numerators if self.divisor == 1 else [mpq(count, self.divisor) for count in self.numerators]
         )
 
+    def reordered(self, order: Sequence[int]) -> "Evidence":
+        return Evidence([self.numerators[index] for index in order], self.divisor)
+
     def capped(self, cap: mpq) -> "Evidence":
         """Scaled down to `cap` observations in all; the same object if it has no more than that."""
         observations = sum(self.numerators)

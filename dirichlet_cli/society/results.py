@@ -1,18 +1,23 @@
 """Finished results."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from itertools import chain
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from dirichlet_cli.errors import DaggError
-from dirichlet_cli.rational import Stated
+from dirichlet_cli.rational import to_places
 from dirichlet_cli.society.precision import Precision
 from dirichlet_cli.society.prior import Prior
-from dirichlet_cli.society.rounding import Interval
-from dirichlet_cli.society.sums import total_of
+from dirichlet_cli.society.recovery import Report, report_of
+from dirichlet_cli.society.roster import Entry, Roster
+from dirichlet_cli.society.rounding import Interval, Unpinned
+
+if TYPE_CHECKING:
+    from dirichlet_cli.society.block import WordPrior
 
 Status = Literal["exact", "recovered", "bounded", "relaxed"]
 
@@ -115,33 +120,65 @@ class Recovery:
 
     summary: Summary
     weighting: str | None
-    types: list[RecoveredType]
+    roster: Roster = field(repr=False)
+    """Its weights are head counts."""
+    observations: mpq
+    """Of all the agents together; 0 if that is not known."""
+    where: Callable[[int], str] = field(repr=False)
 
-    def concentration(self, member: RecoveredType) -> mpq | None:
-        return None if member.counts is None else self.summary.prior.concentration + member.fewest
+    @cached_property
+    def types(self) -> list[RecoveredType]:
+        return list(self)
+
+    def __iter__(self) -> Iterator[RecoveredType]:
+        for position, name, agents, seen in self.roster:
+            if isinstance(seen, Unpinned):
+                yield RecoveredType(name, self.where(position), agents, None, seen.fewest, seen.most)
+            else:
+                total = sum(counts := tuple(seen.counts))
+                yield RecoveredType(name, self.where(position), agents, counts, total, total)
 
     def share(self, member: RecoveredType) -> mpq | None:
         """The type's share of all the evidence; None if there is none, or it is not known."""
-        return member.agents * member.fewest / self._evidence if self._evidence > 0 else None
+        return member.agents * member.fewest / self.observations if self.observations > 0 else None
+
+
+@dataclass
+class Reporter:
+    """An honest agent's way from counts to a report."""
+
+    prior: Prior
+    places: int | None = None
+    """The report is rounded to these, if they are given."""
+
+    def report(self, counts: Sequence[mpz]) -> Report:
+        p, b = exact = report_of(counts, self.prior)
+        if self.places is None:
+            return exact
+        return Report([to_places(share, self.places) for share in p], to_places(b, self.places))
 
     @cached_property
-    def _evidence(self) -> mpq:
-        known = self.types and not self.summary.unpinned
-        return total_of(member.agents * member.fewest for member in self.types) if known else mpq(0)
+    def word_prior(self) -> "WordPrior":
+        from dirichlet_cli.society.block import WordPrior
 
-
-class ReportedType(NamedTuple):
-    name: str | None
-    agents: mpq
-    p: Sequence[mpq | Stated]
-    b: mpq | Stated
+        return WordPrior(self.prior)
 
 
 class ReportedSociety(NamedTuple):
     question: str | None
     outcomes: tuple[str, ...]
-    prior: Prior
-    types: Iterable[ReportedType]
+    reporter: Reporter
+    rosters: Iterable[Roster]
+    """Its types, some at a time. Their weights are head counts."""
+
+    @property
+    def prior(self) -> Prior:
+        return self.reporter.prior
+
+    def types(self) -> Iterator[tuple[Entry, Report]]:
+        for entry in chain.from_iterable(self.rosters):
+            assert not isinstance(entry.evidence, Unpinned)
+            yield entry, self.reporter.report(entry.evidence.counts)
 
 
 class ScoredType(NamedTuple):

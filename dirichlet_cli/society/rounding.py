@@ -24,6 +24,9 @@ class Unpinned(NamedTuple):
     most: mpz | None
     """Bounds on the number of observations. None is no bound."""
 
+    def reordered(self, order: Sequence[int]) -> "Unpinned":
+        return self._replace(p=[self.p[index] for index in order])
+
 
 def counts_within(
     p: Sequence[Stated], b: Stated, prior: Prior, precision: Precision

@@ -26,6 +26,11 @@ class VectorSum:
         for group in other._groups.items():
             self.add(*group)
 
+    def reordered(self, order: Sequence[int]) -> "VectorSum":
+        result = VectorSum()
+        result._groups = {key: [values[index] for index in order] for key, values in self._groups.items()}
+        return result
+
     def total(self) -> Vector:
         level: list[Vector] = list(self._groups.items())
         while len(level) > 1:

@@ -1,5 +1,7 @@
 """The running sum of a society. Tallies merge, in any order, to the same result."""
 
+from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
@@ -56,6 +58,14 @@ class Tally:
     def _add_weight(self, weight: mpq, outcomes: int) -> None:
         self.sums.add(weight.denominator, [weight.numerator, *[mpz(0)] * outcomes])
         self.types += 1
+
+    def moved(self, order: Sequence[int], offset: int) -> "Tally":
+        """With the outcomes in another order, and the positions shifted."""
+        moved = copy(self)
+        moved.sums = self.sums.reordered([0, *(index + 1 for index in order)])
+        moved.unpinned = [(weight, report.reordered(order)) for weight, report in self.unpinned]
+        moved.carrier = self.carrier and self.carrier._replace(position=self.carrier.position + offset)
+        return moved
 
     def merge(self, other: "Tally") -> None:
         self.sums.merge(other.sums)

@@ -50,6 +50,8 @@ class Verdict:
     """Which types were checked."""
     tried: str
     """Which lies were tried."""
+    is_price: bool = False
+    """Whether that was only one given misreport."""
     summary: Summary | None = None
     types: list[TypeVerdict] = field(default_factory=list)
     deviations: int = 0
@@ -142,7 +144,7 @@ def search(
 
 def price(verdict: Verdict, types: Iterable[tuple[str, Belief]], misreport: Claim) -> None:
     """Try one lie on every type."""
-    searching = _Search(verdict)
+    searching, verdict.is_price = _Search(verdict), True
     for name, belief in types:
         searching.examine(name, belief, [("the given misreport", belief.claiming(misreport))])
 

@@ -1,7 +1,10 @@
 """Cells as positions in a block of bytes, so that nothing is copied until it is wanted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
+from unicodedata import is_normalized
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +13,7 @@ Array = NDArray[Any]
 
 QUOTE = ord('"')
 _SPACE = ord(" ")
+_BACKSLASH = ord("\\")
 _PADDING = bytes(32)
 
 
@@ -35,6 +39,27 @@ class Cells:
     def tolist(self) -> list[bytes]:
         data = self.text.data
         return [data[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+
+    def texts(self, decode: Callable[[bytes], str | None]) -> list[str | None]:
+        """What `decode` makes of each cell. It is asked only where that may be more than the cell's text."""
+        inner, codes = self.unquoted(), self.text.codes
+        lengths = np.maximum(inner.ends - inner.starts, 0) + 1
+        stops = np.cumsum(lengths)
+        joined = codes.take(np.repeat(inner.starts - stops + lengths, lengths) + np.arange(lengths.sum()))
+        joined[stops - 1] = ord("?")
+        special = np.flatnonzero((joined < _SPACE) | (joined == QUOTE) | (joined == _BACKSLASH))
+        joined[special], joined[stops - 1] = ord("?"), _BACKSLASH
+        text = joined.tobytes().decode()
+        if not text.isascii() and not (text.isprintable() and is_normalized("NFC", text)):
+            return list(map(cache(decode), self.tolist()))
+        first, last = codes.take(inner.starts), codes.take(inner.ends - 1)
+        is_odd = (lengths == 1) | (first == _SPACE) | (first == ord("'")) | (last == _SPACE)
+        is_odd[stops.searchsorted(special, "right")] = True
+        texts: list[Any] = text.split("\\")[:-1]
+        odd = np.flatnonzero(is_odd)
+        for index, label in zip(odd.tolist(), map(cache(decode), self[odd].tolist()), strict=True):
+            texts[index] = label
+        return texts
 
     def stripped(self) -> "Cells":
         """Without the spaces at either end, as far as a table is ever padded."""

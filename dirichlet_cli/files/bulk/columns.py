@@ -9,6 +9,7 @@ import numpy as np
 from dirichlet_cli.files.bulk.cells import Array, Cells
 from dirichlet_cli.files.bulk.numbers import FRACTION, Numbers
 from dirichlet_cli.files.records import Heading, Record
+from dirichlet_cli.society.block import Block, times
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,16 @@ class Columns:
             sound &= numbers.readable
         return sound
 
-    def texts(self, label: str, some: Array) -> list[str | None]:
-        return (
-            list(map(self.decode, self.labels[label][some].tolist()))
-            if label in self.labels
-            else [None] * len(some)
-        )
+    def texts(self, label: str, some: Array | slice) -> list[str | None]:
+        if label not in self.labels:
+            return [None] * len(self.rows[some])
+        return self.labels[label][some].texts(self.decode)
+
+    def block(self, some: Array | slice, counts: Array, divisors: Array) -> Block:
+        weights, names = self.weights[some], np.array(self.texts("name", some), object)
+        powers = np.array([10**places for places in range(int(weights.places.max(initial=0)) + 1)], object)
+        bottoms = times(weights.bottom, times(powers, 1).take(weights.places, mode="clip"))
+        return Block(self.positions[self.rows[some]], names, times(weights.top, 1), bottoms, counts, divisors)
 
     def headings_of(self, some: Array) -> list[Heading]:
         indices = self.heading_bounds.searchsorted(self.rows[some], "right") - 1

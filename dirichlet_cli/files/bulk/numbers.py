@@ -38,10 +38,11 @@ class Numbers:
         return np.not_equal(self.places, FRACTION)
 
     def stated(self) -> list[Stated]:
+        """Type after type."""
         return [
             Stated(top, bottom) if places == FRACTION else Stated(top, 10**places, places)
             for top, bottom, places in zip(
-                self.top.tolist(), self.bottom.tolist(), self.places.tolist(), strict=True
+                *(array.T.ravel().tolist() for array in (self.top, self.bottom, self.places)), strict=True
             )
         ]
 

@@ -1,0 +1,74 @@
+"""A roster's types as lines of text: their counts, or the reports that those give."""
+
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from operator import add, attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from dirichlet_cli.society.results import Reporter
+from dirichlet_cli.society.roster import Entry, Roster
+from dirichlet_cli.society.rounding import Unpinned
+
+if TYPE_CHECKING:
+    from dirichlet_cli.society.block import Block
+
+_LINES_AT_ONCE = 1000
+_FEWEST_FOR_ARRAYS = 16
+_MOST_ALONE = 10_000
+"""More types than this repay starting threads."""
+
+
+class Form(NamedTuple):
+    """How a format lays out a type."""
+
+    starts: Callable[[Sequence[str | None]], Iterable[str]]
+    """From names to all that stands before the weights."""
+    gaps: Sequence[str]
+    """What follows the weight, the counts or p, and any b."""
+    comma: str
+    unpinned: str = ""
+    """What follows the weight where the counts are not known."""
+
+
+def lines(roster: Roster, form: Form, reporter: Reporter | None = None) -> Iterator[list[str]]:
+    """In order, some at a time."""
+    block, singles, rest = roster.block, roster.singles, iter(roster)
+    if block and len(block) >= _FEWEST_FOR_ARRAYS and not (reporter and reporter.places is not None):
+        from dirichlet_cli.files.bulk.threads import in_order
+
+        write, pieces, done = partial(_block_lines, form=form, reporter=reporter), block.pieces(), 0
+        for positions, texts in in_order(write, pieces) if len(block) > _MOST_ALONE else map(write, pieces):
+            among = singles[done : bisect(singles, positions[-1], key=attrgetter("position"))]
+            done += len(among)
+            if among:
+                positions += (entry.position for entry in among)
+                texts += _entry_lines(among, form, reporter)
+                texts = [texts[index] for index in sorted(range(len(texts)), key=positions.__getitem__)]
+            yield texts
+        rest = iter(singles[done:])
+    while some := list(islice(rest, _LINES_AT_ONCE)):
+        yield _entry_lines(some, form, reporter)
+
+
+def _entry_lines(entries: Sequence[Entry], form: Form, reporter: Reporter | None) -> list[str]:
+    def numbers(entry: Entry) -> str:
+        if isinstance(entry.evidence, Unpinned):
+            return f"{entry.weight}{form.unpinned}"
+        vector, *b = reporter.report(entry.evidence.counts) if reporter else [entry.evidence.counts]
+        fields = [entry.weight, form.comma.join(map(str, vector)), *b]
+        return "".join([f"{field}{gap}" for field, gap in zip(fields, form.gaps, strict=True)])
+
+    return list(map(add, form.starts([entry.name for entry in entries]), map(numbers, entries)))
+
+
+def _block_lines(block: "Block", form: Form, reporter: Reporter | None) -> tuple[list[int], list[str]]:
+    from dirichlet_cli.files.bulk.lines import lines_of
+
+    fields = [(block.tops, block.bottoms), (block.counts, block.divisors)]
+    if reporter:
+        alpha, sums, b_top, b_bottom = reporter.word_prior.report_of(block.counts)
+        fields[1:] = (alpha, sums), (b_top, b_bottom)
+    numbers = lines_of(["", *form.gaps], form.comma, fields)
+    return block.positions.tolist(), list(map(add, form.starts(block.names.tolist()), numbers))
