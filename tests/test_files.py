@@ -201,8 +201,8 @@ LONG = "name,outcome,count\nradar,rain,7\nalmanac,sun,8\nradar,sun,1\n"
 
 def test_long_and_wide_counts_give_the_same_reports(large):
     for text in (LONG, "name;c_rain;c_sun\nradar;7;1,0\nalmanac;0;8\n"):
-        types = result_of(text, large, job=report, prior=1).types
-        assert [(member.name, str(member.b)) for member in types] == [
+        types = result_of(text, large, job=report, prior=1).types()
+        assert [(member.name, str(b)) for member, (_, b) in types] == [
             ("radar", "39/55"),
             ("almanac", "46/55"),
         ]
