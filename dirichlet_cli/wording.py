@@ -33,6 +33,11 @@ def counted(number: int, noun: str) -> str:
 
 def lookalikes(labels: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Pairs of labels that differ only in letter case, spacing, letter width or a full stop at the end."""
+    labels = list(labels)
+    # One look at them all nearly always shows that there are none.
+    squeezed = "".join(normalize("NFKC", "\0".join(labels)).casefold().replace(".", "").split()).split("\0")
+    if len(set(squeezed)) == len(squeezed) == len(labels):
+        return
     first: dict[str, str] = {}
     for label in labels:
         earlier = first.setdefault(" ".join(normalize("NFKC", label).casefold().rstrip(". ").split()), label)

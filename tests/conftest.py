@@ -15,10 +15,11 @@ def large(request):
     return request.param
 
 
-@pytest.fixture(params=[10**12, 0], ids=["csv-module", "polars"])
+@pytest.fixture(params=[10**7, 0], ids=["small-file", "large-file"])
 def table(request, tmp_path, monkeypatch):
     """Saves text as a file, to be read by one tokeniser and then by the other."""
-    monkeypatch.setattr("dirichlet_cli.files.forecasts.opening.FOR_POLARS", request.param)
+    monkeypatch.setattr("dirichlet_cli.files.source.LARGE", request.param)
+    monkeypatch.setattr("dirichlet_cli.files.table.BLOCK", 40)
 
     def save(text, name="forecasts.csv"):
         path = tmp_path / name

@@ -120,6 +120,7 @@ def test_percentages_need_a_sign_or_the_option(table):
         (LONG.replace("01,bob,c,0.2\n", ""), r'line 5, question "01", forecaster "bob": .*lacks "c"'),
         (LONG.replace("01,ann,c,0.2\n", ""), r'line 2, question "01", forecaster "ann": .*lacks "c"'),
         (LONG + "1,ann,b,0.25\n", r'(?s)line 11.*second probability for "b".*line 10'),
+        ("question,forecaster,outcome,probability\nq,ann,yes,0.99\n", "sums to 0.99"),
         (BINARY + "q1,ann,0.1\n", "line 5.*second forecast"),
         (LONG.replace("0.7", "0.6"), 'forecaster "bob": the forecast sums to 0.9'),
         (LONG.replace("0.7", "-0.7"), "line 7, probability: -0.7 is not between 0 and 1"),

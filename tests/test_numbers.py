@@ -1,3 +1,6 @@
+import itertools
+import random
+from collections import defaultdict
 from fractions import Fraction
 
 import numpy as np
@@ -7,7 +10,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from dirichlet_cli.errors import InputError
-from dirichlet_cli.files.bulk.cells import Bytes, Cells
+from dirichlet_cli.files.bulk import codebook
+from dirichlet_cli.files.bulk.cells import Cells
 from dirichlet_cli.files.bulk.numbers import FRACTION, read_numbers
 from dirichlet_cli.rational import brief, digit_count, exact, parse
 
@@ -88,11 +92,7 @@ def test_a_long_number_is_abbreviated_with_its_length():
 
 
 def in_bulk(texts):
-    lengths = np.array([len(text.encode()) for text in texts])
-    ends = np.cumsum(lengths + 1) - 1
-    return read_numbers(
-        Cells(Bytes((";".join(texts) + ";").encode()), ends - lengths, ends), decimal_comma=False
-    )
+    return read_numbers(Cells.of(texts, bytes.decode), decimal_comma=False)
 
 
 NEAR_NUMBERS = st.text("0123456789/.eE-+% é", max_size=12) | st.from_regex(
@@ -120,3 +120,27 @@ def test_the_bulk_grammar_agrees_wherever_it_reads(texts):
 def test_the_bulk_grammar_reads_the_common_forms():
     texts = ["7", "2/7", "0.25", ".5", "25%", "1.5e-07", "0.00012345678901234567", "9.999999999999999999e-01"]
     assert in_bulk(texts).readable.all()
+
+
+def test_floats_in_bulk_are_the_nearest_doubles():
+    rng = random.Random(0)
+    texts = [f"{rng.random() ** 3:.{rng.randrange(1, 20)}g}" for _ in range(20_000)]
+    texts += [f"{rng.getrandbits(63)}/{rng.getrandbits(52) + 1}" for _ in range(2000)]
+    numbers = in_bulk(texts)
+    values, is_right = numbers.nearest_floats()
+    right = np.flatnonzero(is_right & numbers.readable)
+    assert len(right) > 0.9 * len(texts)
+    assert values[right].tolist() == [float(Fraction(texts[index])) for index in right]
+
+
+@pytest.mark.parametrize("slot_bits", [1, 4, 18])
+def test_a_codebook_never_confuses_two_cells(slot_bits, monkeypatch):
+    monkeypatch.setattr(codebook, "_SLOT_BITS", slot_bits)
+    rng, numbers = random.Random(slot_bits), defaultdict(itertools.count().__next__)
+    book = codebook.Codebook(numbers.__getitem__)
+    for longest in (3, 20, 9, 200, 8, 17) * 3:
+        texts = [
+            "ab\0" * (size // 3) + rng.choice(["", "\0", "é", "\\"])
+            for size in rng.choices(range(longest), k=300)
+        ]
+        assert book.numbers(Cells.of(texts, bytes.decode)).tolist() == [numbers[text] for text in texts]

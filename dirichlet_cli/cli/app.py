@@ -82,7 +82,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000, 100, 100)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # help and tables are in the terminal's encoding
+        # Help and tables are in the terminal's encoding, which may lack a symbol.
+        sys.stdout.reconfigure(errors="replace", write_through=False)
     with exits_on_faults():
         try:
             # Setting up a command takes time, so a run sets up only its own.

@@ -38,8 +38,7 @@ class TableFields:
             raise error.at(f"line {table.header_line}") from None
         settings, titles = settings_above(table, len(self.header.outcomes), options)
         self.setting: Setting = validated_setting(settings)
-        self.width = max(index for index, name in enumerate(table.names) if name) + 1
-        """The columns up to the last that has a name."""
+        self.width = table.width
         self._numeric = [index for field, index in self.header.fields.items() if field not in _LABELS]
         self._numeric += self.header.outcomes.values()
         self._check_titles(titles)
@@ -162,5 +161,4 @@ class CsvBatch:
     def columns(self) -> "Columns | None":
         from dirichlet_cli.files.bulk.csv_columns import csv_columns
 
-        reader = self.reader
-        return csv_columns(self.block, reader.fields, reader.outcome_columns, reader.heading, reader.records)
+        return csv_columns(self.block, self.reader)

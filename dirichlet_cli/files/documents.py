@@ -41,25 +41,22 @@ class Document(NamedTuple):
 
 def documents(source: Source) -> Iterator[Document]:
     with source.text() as text:
-        line, rest = 1, ""
-        if source.is_large:
-            from dirichlet_cli.files.bulk.json_types import cut_types
+        if not source.is_large:
+            yield from _parsed(text.lines(-1, 1), 1)
+            return
+        from dirichlet_cli.files.bulk.json_types import cut_types
 
-            # Line by line for as long as each line is a document, and then all the rest as one.
-            while lines := text.lines(0, line):
-                if not lines.isspace():
-                    cut = cut_types(lines)
-                    if cut is None:
-                        lines += text.lines(-1, line + 1)
-                        cut = cut_types(lines)
-                    if cut is None:
-                        rest = lines
-                        break
-                    yield Document(parse(cut[0]), line, len(lines), cut[1])
-                line += 1
-        else:
-            rest = text.lines(-1, line)
-        yield from _parsed(rest, line)
+        # Line by line for as long as each line is a document, and then all the rest as one.
+        line, data = 1, bytearray()
+        while text.append_line(data, line):
+            if not data.isspace():
+                if (cut := cut_types(data)) is None:
+                    text.append_rest(data, line + 1)
+                    if (cut := cut_types(data)) is None:
+                        yield from _parsed(data.decode(), line)
+                        return
+                yield Document(parse(cut[0]), line, len(data), cut[1])
+            line, data = line + 1, bytearray()
 
 
 def _parsed(text: str, first_line: int) -> Iterator[Document]:

@@ -1,7 +1,7 @@
 """Counts as a long table: one row for each type and outcome."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.csv_reader import TableFields
@@ -11,6 +11,9 @@ from dirichlet_cli.files.table import Table
 from dirichlet_cli.rational import whole
 from dirichlet_cli.society.outcomes import Outcomes
 from dirichlet_cli.wording import lookalikes, quoted
+
+if TYPE_CHECKING:
+    from dirichlet_cli.files.bulk.columns import Columns
 
 _REQUIRED = ("name", "outcome", "count")
 
@@ -27,21 +30,33 @@ class LongCountsReader:
         self.remarks, self.size = self._fields.remarks, table.source.size
         self._types: dict[tuple[str | None, str], tuple[int, dict[str, Any]]] = {}
         self._labels: dict[str, None] = {}
-        for block in table.blocks():
-            for row in table.rows(block):
-                if read := self._fields.read(row):
-                    try:
-                        self._add(row.line, *read)
-                    except InputError as error:
-                        raise error.at(f"line {row.line}") from None
+        self._bulk = None
+        if table.source.is_large and not set(_REQUIRED).difference(self._fields.header.fields):
+            from dirichlet_cli.files.bulk.long_columns import long_types
+
+            self._bulk = long_types(self._fields)
+        if self._bulk:
+            self._labels = dict.fromkeys(self._bulk.outcomes)
+        else:
+            self._read_rows(table)
         for one, other in lookalikes(self._labels):
             problem = (
                 f"the outcomes {quoted(one)} and {quoted(other)} differ only in letter case or punctuation"
             )
             raise InputError(problem, "spell them alike, or tell them further apart")
-        self.remarks.note_lookalikes("names", (name for _, name in self._types))
+        self.remarks.note_lookalikes(
+            "names", self._bulk.fields["name"].labels if self._bulk else [name for _, name in self._types]
+        )
         outcomes = Outcomes(tuple(self._labels), ordered=False)
         self._heading = Heading.of(0, table.source.name, "line {}", outcomes, self._fields.setting, options)
+
+    def _read_rows(self, table: Table) -> None:
+        for row in (row for block in table.blocks() for row in table.rows(block)):
+            if read := self._fields.read(row):
+                try:
+                    self._add(row.line, *read)
+                except InputError as error:
+                    raise error.at(f"line {row.line}") from None
 
     def _add(self, line: int, fields: dict[str, Any], fault: InputError | None) -> None:
         if fault:
@@ -75,6 +90,8 @@ class LongCountsReader:
         yield self
 
     def records(self) -> Iterator[Record]:
+        if columns := self.columns():
+            yield from columns.records_except(columns.rows[:0])
         labels = self._heading.outcomes.labels
         for line, fields in self._types.values():
             # An outcome without a row was not seen, as when the rows come from counting groups.
@@ -82,5 +99,5 @@ class LongCountsReader:
                 self._heading, line, fields | {"counts": [fields["counts"].get(label, 0) for label in labels]}
             )
 
-    def columns(self) -> None:
-        return None
+    def columns(self) -> "Columns | None":
+        return self._bulk.columns(self._heading) if self._bulk else None

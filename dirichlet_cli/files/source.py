@@ -18,6 +18,7 @@ STANDARD_INPUT = "-"
 LARGE = 1 << 17
 """From this many bytes on, reading in bulk repays the import of numpy."""
 
+_PIECE = 1 << 19
 _EXPORT = "export it as CSV (UTF-8)"
 _WIDE_TEXT = ("it is UTF-16 or UTF-32 text", "pass --encoding utf-16 (or utf-32), or save it as UTF-8")
 _NOT_UTF8 = {
@@ -93,7 +94,24 @@ class Text:
 
     def lines(self, size: int, first_line: int) -> str:
         """At least `size` characters and on to the end of a line; all that is left if size is -1."""
-        text = self._read(lambda: self._stream.read(size) + self._stream.readline())
+        return self._checked(
+            self._read(lambda: self._stream.read(size) + self._stream.readline()), first_line
+        )
+
+    def append_line(self, data: bytearray, line: int) -> bool:
+        """As UTF-8, and piece by piece, so that a long line is in memory only once. False at the end."""
+        while piece := self._read(lambda: self._stream.readline(_PIECE)):
+            data += self._checked(piece, line).encode()
+            if piece.endswith("\n"):
+                break
+        return bool(data)
+
+    def append_rest(self, data: bytearray, line: int) -> None:
+        while piece := self.start(_PIECE):
+            data += self._checked(piece, line).encode()
+            line += piece.count("\n")
+
+    def _checked(self, text: str, first_line: int) -> str:
         if not text.isascii():
             try:
                 text.encode()

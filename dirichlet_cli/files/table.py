@@ -14,8 +14,8 @@ from dirichlet_cli.files.header import other_command
 from dirichlet_cli.files.source import Source, Text
 from dirichlet_cli.wording import listed, quoted
 
-BLOCK = 1 << 19
-"""Characters in a block: enough to repay numpy's calls, few enough to stay in the processor's cache."""
+BLOCK = 1 << 21
+"""Characters in a block: enough that threads seldom wait for the interpreter between numpy's calls."""
 FORMULA = re.compile(r"'*[=+\-@#]")
 """What starts a formula or a comment. Such a label is written with an apostrophe before it."""
 
@@ -78,6 +78,11 @@ class Table:
     @property
     def header_line(self) -> int:
         return len(self.above) + 1
+
+    @property
+    def width(self) -> int:
+        """The columns up to the last that has a name."""
+        return max(index for index, name in enumerate(self.names) if name) + 1
 
     def blocks(self) -> Iterator[Block]:
         with self._below_header() as text:
@@ -148,6 +153,8 @@ class Table:
 
     def number(self, cell: str) -> str:
         """A cell's number with a decimal point, whichever mark it was written with."""
+        if "," not in cell and "." not in cell:
+            return cell
         found = _THOUSANDS.fullmatch(cell.strip())
         if found and (found[1] == "," or self._has_decimal_commas):
             plain = found[0].replace(found[1], "")

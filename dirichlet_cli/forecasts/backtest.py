@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.methods import trained
-from dirichlet_cli.forecasts.panel import Array, History
+from dirichlet_cli.forecasts.panel import History
 from dirichlet_cli.forecasts.scores import brier, log_loss, one_hot
 from dirichlet_cli.forecasts.settings import LEARNERS, Settings
 from dirichlet_cli.forecasts.skill import LEVEL, Skills, clusters_of, skills

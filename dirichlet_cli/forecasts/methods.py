@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.forecasts import pools
-from dirichlet_cli.forecasts.panel import Array, History, Panel
+from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.forecasts.settings import FOR_TWO_OUTCOMES, LEARNERS, Settings
 
 

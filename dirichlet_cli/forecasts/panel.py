@@ -3,14 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-
-_MOST_DISTINCT_FOR_A_TABLE = 4
+from dirichlet_cli.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -95,13 +91,3 @@ class History:
             resolved=None if self.resolved is None else self.resolved[questions],
             asked=None if self.asked is None else self.asked[questions],
         )
-
-
-def compact(keys: Array, size: int) -> tuple[Array, Array]:
-    """The distinct keys in order, and each key's index among them. Keys lie from 0 up to `size`."""
-    if size > _MOST_DISTINCT_FOR_A_TABLE * len(keys):
-        return np.unique(keys, return_inverse=True)
-    is_present = np.zeros(size, bool)
-    is_present[keys] = True
-    distinct = np.flatnonzero(is_present)
-    return distinct, keys if len(distinct) == size else (np.cumsum(is_present) - 1).take(keys)

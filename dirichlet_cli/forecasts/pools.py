@@ -4,7 +4,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from dirichlet_cli.forecasts.panel import Array, Panel
+from dirichlet_cli.arrays import Array
+from dirichlet_cli.forecasts.panel import Panel
 
 _EVEN_SPLIT = 1e-12
 """Weights this near to half their total split evenly: 0.1 + 0.2 does against 0.3."""

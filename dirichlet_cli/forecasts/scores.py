@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dirichlet_cli.forecasts.panel import Array
+from dirichlet_cli.arrays import Array
 
 
 def one_hot(truth: Array, outcomes: int) -> Array:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from dirichlet_cli.forecasts.panel import Array, History, compact
+from dirichlet_cli.arrays import Array, compact
+from dirichlet_cli.forecasts.panel import History
 
 LEVEL = 0.95
 _ENOUGH_DAYS = 10

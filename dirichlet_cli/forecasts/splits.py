@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dirichlet_cli.forecasts.panel import Array, History
+from dirichlet_cli.arrays import Array
+from dirichlet_cli.forecasts.panel import History
 
 MOST_FITS = 10
 

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.random import Generator
 
 from dirichlet_cli import limits
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.forecasts import pools
-from dirichlet_cli.forecasts.panel import Array, History, Panel
+from dirichlet_cli.forecasts.panel import History, Panel
 
 CHECKERBOARD_EPSILON = 1 / 50
 TWINS_EPSILON = 2.0**-20

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dirichlet_cli.files.bulk.cells import Array
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.files.bulk.columns import Columns
 from dirichlet_cli.files.bulk.numbers import FRACTION, POWERS_OF_TEN, Numbers
 from dirichlet_cli.files.bulk.threads import in_order
@@ -86,11 +86,12 @@ class BulkPass:
         if ledger.keeps_types or (ledger.is_thorough and "name" in columns.labels):
             kept = types.counts if ledger.keeps_types else types.counts[:0]
             held = types.societies, columns.block(some, kept, types.divisors)
+        is_done = len(types.positions) == len(columns.positions)
         return _Screened(
             batch.size,
-            columns.records_except(columns.rows[some]),
+            () if is_done else columns.records_except(columns.rows[some]),
             (_shown(p, is_proved), _shown(b, is_proved)),
-            groups._replace(carrier_name=np.array(columns.texts("name", carriers), object)),
+            groups._replace(carrier_name=columns.names(carriers)),
             held,
         )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from dirichlet_cli.files.bulk.cells import Array
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.files.bulk.threads import in_order
 from dirichlet_cli.files.records import Batch, Record
 from dirichlet_cli.pipeline.accounts import Accounts

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gmpy2 import mpq
 
-from dirichlet_cli.files.bulk.cells import Array
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.files.bulk.numbers import Numbers
 from dirichlet_cli.society.block import magnitude, times
 from dirichlet_cli.society.tally import Carrier, Tally
@@ -66,28 +66,26 @@ class Groups(NamedTuple):
         return cls(*(np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True))).collapsed()
 
     def collapsed(self) -> "Groups":
-        # Sorting by a hash is quick, and a collision only leaves one group in two parts.
-        order = np.argsort((self.keys * _MIXERS).sum(axis=0))
-        keys = self.keys.take(order, axis=1)
-        is_start = np.concatenate(([True], (keys[:, 1:] != keys[:, :-1]).any(axis=0)))
-        starts, group = np.flatnonzero(is_start), np.cumsum(is_start) - 1
-        sums = self.sums.take(order, axis=1)
-        if sums.dtype != object and magnitude(sums) * len(order) >= 2**63:
+        group, firsts = _grouped(self.keys)
+        sums = self.sums
+        if sums.dtype != object and magnitude(sums) * len(group) >= 2**63:
             sums = sums.astype(object)
-        carried = self.carried.take(order)
-        most = np.maximum.reduceat(carried, starts)
-        carries = carried == most.take(group)
-        positions = np.where(carries, self.carrier_position.take(order), np.iinfo(np.int64).max)
-        earliest = np.minimum.reduceat(positions, starts)
+        most = _reduced(np.maximum, self.carried, group, firsts)
+        carriers = np.flatnonzero(self.carried == most.take(group))
+        carried_in, positions = group.take(carriers), self.carrier_position.take(carriers)
+        earliest, carrier = np.full(len(firsts), np.iinfo(np.int64).max), np.empty(len(firsts), np.int64)
+        np.minimum.at(earliest, carried_in, positions)
+        is_earliest = positions == earliest.take(carried_in)
+        carrier[carried_in[is_earliest]] = carriers[is_earliest]
         return Groups(
-            keys.take(starts, axis=1),
-            np.add.reduceat(sums, starts, axis=1),
-            np.add.reduceat(self.numbers.take(order, axis=1), starts, axis=1),
-            np.minimum.reduceat(self.first.take(order), starts),
+            self.keys.take(firsts, axis=1),
+            _summed(sums, group, len(firsts)),
+            _summed(self.numbers, group, len(firsts)),
+            _reduced(np.minimum, self.first, group, firsts),
             most,
             earliest,
-            self.carrier_name.take(order[positions == earliest.take(group)]),
-            np.add.reduceat(self.ties.take(order) * carries, starts),
+            self.carrier_name.take(carrier),
+            _summed(self.ties.take(carriers)[None], carried_in, len(firsts))[0],
         )
 
     def tallies(self) -> Iterator[tuple[int, int, bool, Tally]]:
@@ -100,6 +98,34 @@ class Groups(NamedTuple):
             tally.types, rounded, tally.capped, tally.negative = numbers
             tally.rounded, tally.carrier = rounded > 0, Carrier(mpq(carried, denominator), *carrier)
             yield society, first, places > 0, tally
+
+
+def _grouped(keys: Array) -> tuple[Array, Array]:
+    """Each column's group, and one column of each group."""
+    # Sorting by a hash is quick, and a collision only leaves one group in two parts.
+    varying = np.flatnonzero(keys.min(axis=1) < keys.max(axis=1))
+    order = np.argsort((keys[varying] * _MIXERS[varying]).sum(axis=0))
+    ordered = keys[varying].take(order, axis=1)
+    is_start = np.append(True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
+    group = np.empty(len(order), np.int64)
+    group[order] = np.cumsum(is_start) - 1
+    return group, order[is_start]
+
+
+def _reduced(choose: np.ufunc, values: Array, group: Array, firsts: Array) -> Array:
+    chosen = values.take(firsts)
+    choose.at(chosen, group, values)
+    return chosen
+
+
+def _summed(values: Array, group: Array, count: int) -> Array:
+    sums = np.zeros((len(values), count), values.dtype)
+    if len(values) > len(group):
+        np.add.at(sums.T, group, values.T)
+    else:
+        for total, row in zip(sums, values, strict=True):
+            np.add.at(total, group, row)
+    return sums
 
 
 class GroupSum:

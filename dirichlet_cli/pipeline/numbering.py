@@ -2,12 +2,16 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from itertools import pairwise
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
 
-from dirichlet_cli.files.bulk.cells import Array
+from dirichlet_cli.arrays import Array
+from dirichlet_cli.files.bulk.cells import Cells
+from dirichlet_cli.files.bulk.codebook import Codebook
 from dirichlet_cli.files.bulk.columns import Columns
 from dirichlet_cli.files.records import Heading
 from dirichlet_cli.pipeline.accounts import Account, Accounts
@@ -20,35 +24,28 @@ class _Society(NamedTuple):
     weighting: str | None
 
 
-class _ByLabel(dict[str | None, int]):
-    def __init__(self, register: Callable[[str | None], int]) -> None:
-        self._register = register
-
-    def __missing__(self, label: str | None) -> int:
-        self[label] = number = self._register(label)
-        return number
-
-
 class Numbering:
     def __init__(self, accounts: Accounts) -> None:
         self._accounts = accounts
         self._societies: list[_Society] = []
         self._numbers: dict[_Society, int] = {}
-        self._by_label: dict[tuple[Heading, str | None], _ByLabel] = {}
+        self._codebook = lru_cache(maxsize=2)(lambda *shared: Codebook(self._numberer(*shared)))
         self._lock = threading.Lock()
 
     def of(self, columns: Columns) -> Array:
         """One number for each of the usual rows. Any thread may ask."""
-        numbers = np.empty(len(columns.rows), np.int64)
-        questions = columns.texts("question", slice(None)) if "question" in columns.labels else None
-        spans = pairwise(columns.rows.searchsorted(columns.heading_bounds).tolist())
-        for heading, (start, stop) in zip(columns.headings, spans, strict=True):
-            if questions is None:
-                numbers[start:stop] = self._number(_Society(heading, heading.question, columns.weighting))
-            else:
-                number_of = self._labels_under(heading, columns.weighting).__getitem__
-                numbers[start:stop] = np.fromiter(map(number_of, questions[start:stop]), np.int64)
-        return numbers
+        cells, weighting = columns.labels.get("question"), columns.weighting
+        if isinstance(cells, Cells) and len(columns.headings) == 1:
+            return self._codebook(columns.headings[0], weighting).numbers(cells)
+        lengths = np.diff(columns.rows.searchsorted(columns.heading_bounds))
+        if cells is None:
+            return np.repeat(
+                [self._number(heading, weighting, None) for heading in columns.headings], lengths
+            )
+        numberers = np.repeat(
+            np.array([self._numberer(each, weighting) for each in columns.headings]), lengths
+        )
+        return np.fromiter(map(call, numberers, columns.texts("question", slice(None))), np.int64)
 
     def account(self, number: int, position: int, has_decimal_weights: bool) -> Account:
         heading, question, weighting = self._societies[number]
@@ -66,13 +63,11 @@ class Numbering:
         for start, stop in pairwise([*np.flatnonzero(np.diff(numbers, prepend=-1)).tolist(), len(numbers)]):
             yield self.account(numbers[start], int(block.positions[start]), False), block[start:stop]
 
-    def _labels_under(self, heading: Heading, weighting: str | None) -> _ByLabel:
-        by_label = _ByLabel(
-            lambda label: self._number(_Society(heading, heading.question_of(label), weighting))
-        )
-        return self._by_label.setdefault((heading, weighting), by_label)
+    def _numberer(self, heading: Heading, weighting: str | None) -> Callable[[str | None], int]:
+        return cache(partial(self._number, heading, weighting))
 
-    def _number(self, society: _Society) -> int:
+    def _number(self, heading: Heading, weighting: str | None, label: str | None) -> int:
+        society = _Society(heading, heading.question_of(label), weighting)
         with self._lock:
             number = self._numbers.setdefault(society, len(self._societies))
             if number == len(self._societies):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from gmpy2 import mpq
 
-from dirichlet_cli.files.bulk.cells import Array
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.files.bulk.numbers import Numbers
 from dirichlet_cli.society.block import MOST, WordPrior, times
 from dirichlet_cli.society.precision import Precision

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from gmpy2 import mpq, mpz
-from numpy.typing import NDArray
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.society.prior import Prior
 from dirichlet_cli.society.reading import Evidence
 from dirichlet_cli.society.roster import Entry
 from dirichlet_cli.society.sums import total_of
-
-Array = NDArray[Any]
 
 MOST = 2**31
 """α is taken only if its numerators sum to less than this, so that their squares fit in 64 bits."""

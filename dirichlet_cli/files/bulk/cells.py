@@ -1,15 +1,14 @@
 """Cells as positions in a block of bytes, so that nothing is copied until it is wanted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, cached_property
+from typing import Any
 from unicodedata import is_normalized
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from dirichlet_cli.arrays import Array
 
 QUOTE = ord('"')
 _SPACE = ord(" ")
@@ -20,8 +19,10 @@ _PADDING = bytes(32)
 class Bytes:
     """A block seen as single bytes, and as the eight-byte word that starts at each of them."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, decode: Callable[[bytes], str | None]) -> None:
         self.size = len(data)
+        self.decode = decode
+        """From a cell's bytes to its label."""
         self.data = data + _PADDING
         self.codes = np.frombuffer(self.data, np.uint8)
         self.words: Array = np.ndarray((len(self.data) - 7,), "<u8", self.data, strides=(1,))
@@ -33,6 +34,12 @@ class Cells:
     starts: Array
     ends: Array
 
+    @classmethod
+    def of(cls, texts: Sequence[str], decode: Callable[[bytes], str | None]) -> "Cells":
+        data = [text.encode(errors="replace") for text in texts]
+        ends = np.cumsum([len(each) + 1 for each in data], dtype=np.int64) - 1
+        return cls(Bytes(b"\n".join(data), decode), np.append(0, ends + 1)[:-1], ends)
+
     def __getitem__(self, index: Any) -> "Cells":
         return Cells(self.text, self.starts[index], self.ends[index])
 
@@ -40,10 +47,10 @@ class Cells:
         data = self.text.data
         return [data[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
 
-    def texts(self, decode: Callable[[bytes], str | None]) -> list[str | None]:
-        """What `decode` makes of each cell. It is asked only where that may be more than the cell's text."""
-        inner, codes = self.unquoted(), self.text.codes
-        lengths = np.maximum(inner.ends - inner.starts, 0) + 1
+    def texts(self) -> list[str | None]:
+        """Each cell's label. Only those that may be more than plain text are decoded one by one."""
+        inner, codes, decode = self.unquoted(), self.text.codes, self.text.decode
+        lengths = inner.ends - inner.starts + 1
         stops = np.cumsum(lengths)
         joined = codes.take(np.repeat(inner.starts - stops + lengths, lengths) + np.arange(lengths.sum()))
         joined[stops - 1] = ord("?")
@@ -74,11 +81,14 @@ class Cells:
         return Cells(self.text, starts, ends)
 
     def unquoted(self) -> "Cells":
-        is_quoted = self.text.codes.take(self.starts) == QUOTE
+        codes = self.text.codes
+        is_quoted = (codes.take(self.starts) == QUOTE) & (codes.take(self.ends - 1) == QUOTE)
+        is_quoted &= self.ends - self.starts > 1
         return Cells(self.text, self.starts + is_quoted, self.ends - is_quoted)
 
 
-class Grid(NamedTuple):
+@dataclass(frozen=True)
+class Grid:
     """A block cut at its delimiters."""
 
     text: Bytes
@@ -104,15 +114,22 @@ class Grid(NamedTuple):
         row_ends = np.flatnonzero(kinds == terminator[0]) + 1
         return cls(text, np.concatenate(([-1], marks)), np.concatenate(([0], row_ends)))
 
-    @property
+    @cached_property
     def widths(self) -> Array:
         return np.diff(self.row_bounds)
 
+    @cached_property
     def rows(self) -> Cells:
         ends = self.bounds.take(self.row_bounds)
         return Cells(self.text, ends[:-1] + 1, ends[1:])
 
     def cells(self, rows: Array, columns: Any) -> Cells:
         """The given columns of the given rows, one array row a column."""
+        width = int(self.row_bounds[1])
+        if len(rows) == len(self.widths) and (self.widths == width).all():
+            starts, ends = (
+                bounds.reshape(-1, width).T[columns] for bounds in (self.bounds[:-1], self.bounds[1:])
+            )
+            return Cells(self.text, starts + 1, np.ascontiguousarray(ends))
         index = np.add.outer(columns, self.row_bounds.take(rows))
         return Cells(self.text, self.bounds.take(index) + 1, self.bounds[1:].take(index))

@@ -1,12 +1,13 @@
 """A batch of types as columns, which is what the screen works on."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from dirichlet_cli.files.bulk.cells import Array, Cells
+from dirichlet_cli.arrays import Array
+from dirichlet_cli.files.bulk.cells import Cells
 from dirichlet_cli.files.bulk.numbers import FRACTION, Numbers
 from dirichlet_cli.files.records import Heading, Record
 from dirichlet_cli.society.block import Block, times
@@ -26,8 +27,8 @@ class Columns:
     vector: Numbers
     """p or the counts, one array row an outcome."""
     numbers: dict[str, Numbers]
-    labels: dict[str, Cells]
-    decode: Callable[[bytes], str | None]
+    labels: Mapping[str, Cells | Array]
+    """As cells, or already as text."""
 
     @property
     def weighting(self) -> str | None:
@@ -51,10 +52,16 @@ class Columns:
     def texts(self, label: str, some: Array | slice) -> list[str | None]:
         if label not in self.labels:
             return [None] * len(self.rows[some])
-        return self.labels[label][some].texts(self.decode)
+        cells = self.labels[label][some]
+        return cells.texts() if isinstance(cells, Cells) else list(cells)
+
+    def names(self, some: Array | slice) -> Array:
+        if "name" not in self.labels:
+            return np.empty(len(self.rows[some]), object)
+        return np.array(self.texts("name", some), object)
 
     def block(self, some: Array | slice, counts: Array, divisors: Array) -> Block:
-        weights, names = self.weights[some], np.array(self.texts("name", some), object)
+        weights, names = self.weights[some], self.names(some)
         powers = np.array([10**places for places in range(int(weights.places.max(initial=0)) + 1)], object)
         bottoms = times(weights.bottom, times(powers, 1).take(weights.places, mode="clip"))
         return Block(self.positions[self.rows[some]], names, times(weights.top, 1), bottoms, counts, divisors)

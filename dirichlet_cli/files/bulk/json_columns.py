@@ -6,12 +6,12 @@ another type has the same structure if it has the same bytes everywhere but in i
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from dirichlet_cli.files.bulk.cells import QUOTE, Array, Bytes, Cells, Grid
+from dirichlet_cli.arrays import Array
+from dirichlet_cli.files.bulk.cells import QUOTE, Bytes, Cells, Grid
 from dirichlet_cli.files.bulk.columns import Columns
 from dirichlet_cli.files.bulk.numbers import read_numbers
 from dirichlet_cli.files.documents import parse
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dirichlet_cli.files.json_reader import JsonReader, Section
 
 _SCALAR = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[^\s{}\[\],:"]++')
+_NOT_AT_A_SCALARS_END = np.array([code in b"[{}] \t\n" for code in range(256)])
 _COLON = re.compile(rb"\s*+:")
 
 
@@ -50,7 +51,7 @@ class _Template(NamedTuple):
     def values(self, grid: Grid) -> tuple[Array, Cells]:
         """The rows that fit, and their values, one array row a value."""
         rows = np.flatnonzero(grid.widths == self.width)
-        cells, whole = grid.cells(rows, self.cells), grid.rows()[rows]
+        cells, whole = grid.cells(rows, self.cells), grid.rows[rows]
         starts, ends = cells.starts + self.before[:, None], cells.ends - self.after[:, None]
         fits = (starts < ends).all(axis=0)
         gap_starts = np.vstack((whole.starts, ends))
@@ -70,14 +71,14 @@ class _Template(NamedTuple):
 
 
 def json_columns(sections: Sequence["Section"], reader: "JsonReader") -> Columns | None:
-    types = list(chain.from_iterable(raws for _, _, raws in sections))
+    types = sections[0].types if len(sections) == 1 else [raw for each in sections for raw in each.types]
     data = b"\0".join([*types, b""])
     # An escaped quote would upset the counting of quotes. A type that has one is left to the ordinary reader.
-    if b'\\"' in data:
+    if b"\\" in data:
         data = b"\0".join([*(b"" if b'\\"' in bytes(raw) else raw for raw in types), b""])
     if data.startswith(b"\0"):
         return None
-    grid = Grid.split(Bytes(data), b",:", b"\0", quoted=True)
+    grid = Grid.split(Bytes(data, lambda cell: parse(cell.decode())), b",:", b"\0", quoted=True)
     template = _Template.of(grid, bytes(types[0]))
     vector, fields = (
         reader.layout.vector,
@@ -91,13 +92,13 @@ def json_columns(sections: Sequence["Section"], reader: "JsonReader") -> Columns
     vector_slots = [int(slot) for slot in fields[vector]]
     number_slots = {name: slots.pop(name) for name in ("mass", "agents", "b") if name in slots}
     rows, values = template.values(grid)
-    others = np.setdiff1d(np.arange(len(template.cells)), [*vector_slots, *number_slots.values()])
+    others = sorted(set(range(len(template.cells))).difference(vector_slots, number_slots.values()))
     plain = _are_scalars(values[others]) & _are_labels(values[list(slots.values())])
     if not plain.all():
         rows, values = rows[plain], values[:, plain]
     for key, slot in reader.possible_weights(template.numbered).items():
-        for cell in set(values[int(slot)].tolist()):
-            refuse_numbers(key, [str(parse(cell.decode()))])
+        for text in set(values[int(slot)].texts()):
+            refuse_numbers(key, [str(text)])
 
     heading_bounds = np.cumsum([0, *(len(raws) for _, _, raws in sections)])
     firsts = np.array([first for _, first, _ in sections])
@@ -119,13 +120,12 @@ def json_columns(sections: Sequence["Section"], reader: "JsonReader") -> Columns
             for name, slot in number_slots.items()
         },
         labels={name: values[slot] for name, slot in slots.items()},
-        decode=lambda cell: parse(cell.decode()),
     )
 
 
 def _are_scalars(values: Cells) -> Array:
     first, last = values.text.codes.take(values.starts), values.text.codes.take(values.ends - 1)
-    return np.logical_not((np.isin(first, list(b"[{ \t\n")) | np.isin(last, list(b"]} \t\n"))).any(axis=0))
+    return np.asarray(~(_NOT_AT_A_SCALARS_END.take(first) | _NOT_AT_A_SCALARS_END.take(last)).any(axis=0))
 
 
 def _are_labels(values: Cells) -> Array:

@@ -11,15 +11,16 @@ class _Society(msgspec.Struct):
 _DECODER = msgspec.json.Decoder(_Society)
 
 
-def cut_types(text: str) -> tuple[str, list[msgspec.Raw]] | None:
+def cut_types(data: bytearray) -> tuple[str, list[msgspec.Raw]] | None:
     """The document with an empty list of types, and the types. None unless the text is one valid society."""
-    data = text.encode()
     try:
         types = _DECODER.decode(data).types
     except (msgspec.MsgspecError, RecursionError):
         return None
     if not types:
-        return text, types
+        return data.decode(), types
     # Each type is a view of `data`, so its address tells where it stands.
-    origin, first, last = (np.frombuffer(view, np.uint8).ctypes.data for view in (data, types[0], types[-1]))
+    origin, first, last = (
+        np.frombuffer(view, np.uint8).__array_interface__["data"][0] for view in (data, types[0], types[-1])
+    )
     return (data[: first - origin] + data[last - origin + len(types[-1]) :]).decode(), types

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dirichlet_cli.files.bulk.cells import Array
+from dirichlet_cli.arrays import Array
 
 _GROUP = 10_000
 _DIGITS = (np.arange(_GROUP)[:, None] // [1000, 100, 10, 1] % 10 + ord("0")).astype(np.uint8)

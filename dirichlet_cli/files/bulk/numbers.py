@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from dirichlet_cli.files.bulk.cells import Array, Bytes, Cells
+from dirichlet_cli.arrays import Array
+from dirichlet_cli.files.bulk.cells import Bytes, Cells
 from dirichlet_cli.rational import Stated
 
 MOST_DIGITS = 19
@@ -17,6 +18,8 @@ FRACTION = -1
 """The `places` of a number that was written as a fraction."""
 
 _MOST_PLACES = 300
+_EXACT_PLACES = 22
+"""Higher powers of ten are not doubles."""
 _FLOAT_POWERS_OF_TEN = np.array([float(10**power) for power in range(_MOST_PLACES + 1)])
 _EACH_BYTE = 0x0101010101010101
 
@@ -53,6 +56,18 @@ class Numbers:
             values /= _FLOAT_POWERS_OF_TEN.take(self.places, mode="clip")
         return values
 
+    def nearest_floats(self) -> tuple[Array, Array]:
+        """The nearest doubles, and where they are that: wherever the denominator is itself a double."""
+        top = np.minimum(self.top, 10**MOST_DIGITS).astype(float)
+        bottom = self.bottom * _FLOAT_POWERS_OF_TEN[: _EXACT_PLACES + 1].take(self.places, mode="clip")
+        values = top / bottom
+        if self.top.max(initial=0) >= 2**53:
+            # The top was rounded too. Dekker's product gives the remainder of the division exactly.
+            (a, b), (c, d), product = _halves(values), _halves(bottom), values * bottom
+            error = a * c - product + a * d + b * c + b * d
+            values += (top - product - error + (self.top - top.astype(np.uint64)).view(np.int64)) / bottom
+        return values, (self.places <= _EXACT_PLACES) & (self.bottom < 2**53)
+
     def denominators(self) -> Array:
         """The whole denominator, or 0 where it does not fit in 64 bits."""
         if self.places.max(initial=0) <= 0:
@@ -61,6 +76,12 @@ class Numbers:
             self.bottom * POWERS_OF_TEN.take(self.places, mode="clip") * (self.places <= MOST_DIGITS)
         )
         return denominators
+
+
+def _halves(values: Array) -> tuple[Array, Array]:
+    scaled = values * (2**27 + 1)
+    high = scaled - (scaled - values)
+    return high, values - high
 
 
 def read_numbers(cells: Cells, decimal_comma: bool) -> Numbers:

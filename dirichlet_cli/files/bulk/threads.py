@@ -17,7 +17,7 @@ _THREADS = min(os.cpu_count() or 1, 4)
 def in_order(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
     """Like `map`. It reads only a few items ahead, so memory stays flat."""
     # Once it has freed one large block, glibc keeps smaller ones instead of mapping fresh pages for each.
-    np.empty(1 << 24, np.uint8)
+    np.empty(31 << 20, np.uint8)
     with ThreadPoolExecutor(_THREADS) as pool:
         waiting: deque[Future[_Result]] = deque()
         for item in items:

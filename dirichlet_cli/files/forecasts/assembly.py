@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dirichlet_cli import limits
+from dirichlet_cli.arrays import Array, compact
 from dirichlet_cli.errors import InputError
-from dirichlet_cli.files.forecasts.sheet import Coded
+from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.forecasts.tables import Entries
-from dirichlet_cli.forecasts.panel import Array, Panel, compact
+from dirichlet_cli.forecasts.panel import Panel
 from dirichlet_cli.society.outcomes import folded
 from dirichlet_cli.wording import counted, kept_apart, listed, quoted
 
@@ -81,7 +82,9 @@ class Forecasts:
         widest = self.parts[-1]
         if len(widest.outcomes) < len(self.outcomes):
             own = widest.outcomes[:, 0]
-            part = next(part for part in self.parts if not np.isin(part.outcomes, own).all())
+            part = next((part for part in self.parts if not np.isin(part.outcomes, own).all()), None)
+            if part is None:  # the other outcomes are columns that nobody filled in
+                return self.over(self.outcomes, range(len(self.outcomes)))
             other = int(np.isin(part.outcomes, own).all(axis=0).argmin())
             details = tuple(
                 f"{quoted(self.questions[each.questions[index]])} has "
@@ -97,25 +100,22 @@ class Forecasts:
 
 
 def assemble(entries: Entries) -> Forecasts:
+    entries = _with_one_spelling(entries).widened()
     forecast_keys, forecast = compact(*_pairs(entries.question, entries.forecaster))
+    latest = None
     if entries.times:
         latest = np.zeros(len(forecast_keys), np.int64)
         np.maximum.at(latest, forecast, entries.times.ranks)
         if not (is_latest := entries.times.ranks == latest[forecast]).all():
             return assemble(entries.only(is_latest))
-    entries = _with_one_spelling(entries, forecast)
+    if len(entries.values) > 1 and len(forecast_keys) < len(forecast):
+        raise _repeat(entries)
     question, who = np.divmod(forecast_keys, len(entries.forecaster.labels))
-    outcomes, widths, cells = _cells(entries, forecast, question)
     sizes, parts = np.bincount(question), []
-    first_outcome, forecast_widths = np.cumsum(widths) - widths, widths[question]
-    first_cell = np.cumsum(forecast_widths) - forecast_widths
-    for width in np.unique(widths):
-        questions, steps = np.flatnonzero(widths == width), np.arange(width)[:, None]
-        own = np.flatnonzero(forecast_widths == width)
-        values = cells.reshape(-1, width).T.copy() if len(own) == len(who) else cells[first_cell[own] + steps]
+    is_full = len(entries.values) > 1 and not np.isnan(entries.values.min())
+    for questions, own, values, outcomes in (_full if is_full else _by_width)(entries, forecast, question):
         panel = Panel(values, sizes[questions], who[own], entries.forecaster.labels)
-        times = latest[own] if entries.times else None
-        parts.append(Part(panel, questions, outcomes[first_outcome[questions] + steps], times))
+        parts.append(Part(panel, questions, outcomes, None if latest is None else latest[own]))
         _complete(parts[-1], entries, forecast, own)
     for kind, labels in (("questions", entries.question), ("forecasters", entries.forecaster)):
         entries.sheet.notes.extend(
@@ -125,49 +125,61 @@ def assemble(entries: Entries) -> Forecasts:
 
 
 def _pairs(major: Coded, minor: Coded) -> tuple[Array, int]:
-    keys = major.codes * len(minor.labels) + minor.codes
-    return keys, len(major.labels) * len(minor.labels)
+    return major.paired(minor.codes, len(minor.labels))
 
 
-def _with_one_spelling(entries: Entries, forecast: Array) -> Entries:
+def _with_one_spelling(entries: Entries) -> Entries:
     """Yes and yes are one outcome, unless some forecast gives both."""
     outcome = entries.outcome
     spelling = {folded(label): label for label in outcome.labels}
     if len(spelling) == len(outcome.labels) or len(entries.values) > 1:
         return entries
     merged = outcome.relabelled([spelling[folded(label)] for label in outcome.labels])
+    forecast = compact(*_pairs(entries.question, entries.forecaster))[1]
+    if entries.times:
+        forecast = np.unique(forecast * len(forecast) + entries.times.ranks, return_inverse=True)[1]
     before, after = (
         len(np.unique(forecast * len(outcome.labels) + each.codes)) for each in (outcome, merged)
     )
     return entries._replace(outcome=merged) if before == after else entries
 
 
-def _cells(entries: Entries, forecast: Array, question: Array) -> tuple[Array, Array, Array]:
-    """Each question's outcomes in turn, how many it has, and each forecast's values for them in turn."""
+_Alike = tuple[Array, Array | slice, Array, Array]
+"""Questions with equally many outcomes, their forecasts, the values of those, and the outcomes."""
+
+
+def _full(entries: Entries, forecast: Array, question: Array) -> Iterator[_Alike]:
+    """For rows that each hold every outcome."""
+    values = np.empty(entries.values.shape)
+    for outcome, row in zip(entries.outcome.codes.ravel(), entries.values, strict=True):
+        values[outcome][forecast] = row
+    count = len(entries.question.labels)
+    yield np.arange(count), slice(None), values, np.indices((len(values), count))[0]
+
+
+def _by_width(entries: Entries, forecast: Array, question: Array) -> Iterator[_Alike]:
+    """NaN stands where a forecast lacks an outcome that its question has."""
     keys, size = _pairs(entries.question, entries.outcome)
-    values, is_given = entries.values.ravel(), ~np.isnan(entries.values.ravel())
-    keys, forecast = (
-        keys.ravel(),
-        np.tile(forecast, len(entries.values)) if len(entries.values) > 1 else forecast,
-    )
-    if not is_given.all():
+    keys, values = keys.ravel(), entries.values.ravel()
+    forecast = np.tile(forecast, len(entries.values)) if len(entries.values) > 1 else forecast
+    if not (is_given := ~np.isnan(values)).all():
         keys, forecast, values = keys[is_given], forecast[is_given], values[is_given]
     distinct, index = compact(keys, size)
     owner, outcomes = np.divmod(distinct, len(entries.outcome.labels))
     widths = np.bincount(owner)
-    ends = np.cumsum(widths[question])
-    _check_size(int(ends[-1]), entries)
-    # A forecast's cells end where its question's outcomes do, less a constant.
-    position = (ends - np.cumsum(widths)[question]).take(forecast)
-    position += index
-    cells = np.full(ends[-1], np.nan)
-    cells[position] = values
-    is_wide = len(entries.values) > 1
-    if len(cells) - np.count_nonzero(np.isnan(cells)) < len(values) or (
-        is_wide and len(question) < len(entries.sheet)
-    ):
+    first_outcome, forecast_widths = np.cumsum(widths) - widths, widths[question]
+    first_cell, total = np.cumsum(forecast_widths) - forecast_widths, int(forecast_widths.sum())
+    _check_size(total, entries)
+    # Each forecast's cells lie in turn, in the order of its question's outcomes.
+    index += (first_cell - first_outcome[question]).take(forecast)
+    cells = np.full(total, np.nan)
+    cells[index] = values
+    if total - np.count_nonzero(np.isnan(cells)) < len(values):
         raise _repeat(entries)
-    return outcomes, widths, cells
+    for width in np.unique(widths):
+        questions, steps = np.flatnonzero(widths == width), np.arange(width)[:, None]
+        own = np.flatnonzero(forecast_widths == width)
+        yield questions, own, cells[first_cell[own] + steps], outcomes[first_outcome[questions] + steps]
 
 
 def _check_size(cells: int, entries: Entries) -> None:
@@ -200,20 +212,22 @@ def _repeat(entries: Entries) -> InputError:
     )
 
 
-def _complete(part: Part, entries: Entries, forecast: Array, own: Array) -> None:
+def _complete(part: Part, entries: Entries, forecast: Array, own: Array | slice) -> None:
     """Fill in the zeros that were left out, and rescale. The first faulty forecast in the file is refused."""
     panel = part.panel
     is_absent = np.isnan(panel.forecasts)
     if has_gaps := is_absent.any():
         panel.forecasts[is_absent] = 0
     totals, lacks = panel.forecasts.sum(axis=0), is_absent.any(axis=0)
+    # One outcome alone cannot be rescaled: 0.99 is then the chance of yes.
+    tolerance = SUM_TOLERANCE if len(is_absent) > 1 else _SUMS_TO_ONE
     is_faulty = (
-        np.abs(totals - 1)
-        > (np.where(lacks, _SUMS_TO_ONE, SUM_TOLERANCE) if has_gaps else SUM_TOLERANCE) + 1e-12
+        np.abs(totals - 1) > (np.where(lacks, _SUMS_TO_ONE, tolerance) if has_gaps else tolerance) + 1e-12
     )
     if is_faulty.any():
-        row = int(np.isin(forecast, own[is_faulty]).argmax())
-        column = int(own.searchsorted(forecast[row]))
+        numbers = np.arange(forecast.max() + 1)[own]
+        row = int(np.isin(forecast, numbers[is_faulty]).argmax())
+        column = int(numbers.searchsorted(forecast[row]))
         outcomes = part.outcomes[:, part.questions.searchsorted(entries.question.codes[row])]
         absent = (entries.outcome.labels[outcome] for outcome in outcomes[is_absent[:, column]])
         raise _bad_sum(totals[column], absent, len(outcomes)).at(entries.place(row))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dirichlet_cli.forecasts.panel import Array
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.forecasts.worlds import Sample
 
 Columns = dict[str, list[Any]]

@@ -7,20 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dirichlet_cli.arrays import Array, compact
 from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.bulk.coded import Coded
+from dirichlet_cli.files.bulk.whole_table import Values
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet
-from dirichlet_cli.files.forecasts.sheet import Coded, Sheet, coded
+from dirichlet_cli.files.forecasts.sheet import Column, Sheet
 from dirichlet_cli.files.forecasts.tables import Entries, answered, filtered, probabilities
 from dirichlet_cli.files.forecasts.times import day_in
 from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, outcome_finder, refuse_second_truths
 from dirichlet_cli.files.source import name_of
-from dirichlet_cli.forecasts.panel import Array, compact
 from dirichlet_cli.forecasts.results import HubLayout
 from dirichlet_cli.society.outcomes import folded
 from dirichlet_cli.wording import listed
 
-_SUBMISSION = Form("submission", ("output_type", "output_type_id", "value"), (), {})
-_ORACLE = Form("oracle", ("output_type", "output_type_id", "oracle_value"), (), {})
+_SUBMISSION = Form("submission", ("output_type", "output_type_id", "value"), (), {}, numbers="value")
+_ORACLE = Form("oracle", ("output_type", "output_type_id", "oracle_value"), (), {}, numbers="oracle_value")
 _ABSENT = "NA"
 """What a hub writes for a key that does not apply. A blank cell and a null mean the same."""
 _USUAL_ORDER = ("reference_date", "origin_date", "target", "horizon", "target_end_date", "location")
@@ -76,7 +78,7 @@ def read_oracle(
     """From the hub's own oracle file, unless another is given."""
     paths = [hub.root / "target-data" / f"oracle-output.{extension}" for extension in ("csv", "parquet")]
     own_file = next((path for path in paths if path.exists()), paths[0])
-    sheet = _pmf_rows(own_file if given is None else given, _ORACLE, options)
+    sheet = _pmf_rows(own_file if given is None else given, _ORACLE, options._replace(percent=False))
     shared = [name for name in hub.layout.columns if name in sheet.names]
     keys, row_key = _keys(sheet, shared)
     number = {key: index for index, key in enumerate(keys)}
@@ -109,7 +111,7 @@ def _days(hub: Hub, questions: Sequence[str]) -> tuple[Array | None, Array | Non
         name = next((name for name in names if name in hub.layout.columns), None)
         if name is None:
             return None
-        cells = coded(hub.column(name, questions))
+        cells = Coded.of(hub.column(name, questions))
         try:
             return np.array([day_in(label) for label in cells.labels])[cells.codes]
         except InputError as error:
@@ -130,7 +132,7 @@ def _submissions(folder: Path) -> Iterator[Path]:
 
 
 def _pmf_rows(given: Any, form: Form, options: ReadOptions) -> Sheet:
-    sheet = read_sheet(given, form, options, at_any_size=True)
+    sheet = read_sheet(given, form, options)
     names = [folded(name) for name in sheet.names]
     kinds = sheet.labels(names.index("output_type"))
     sheet = sheet.only(kinds.among({label for label in kinds.labels if folded(label) == "pmf"}))
@@ -139,8 +141,6 @@ def _pmf_rows(given: Any, form: Form, options: ReadOptions) -> Sheet:
 
 
 def _joined(name: str, sheets: list[Sheet]) -> Sheet:
-    from dirichlet_cli.files.forecasts.frames import stacked
-
     names, describers = sorted(sheets[0].names), [sheet.describe for sheet in sheets]
     for sheet in sheets:
         if sorted(sheet.names) != names or len(set(names)) < len(names):
@@ -154,11 +154,17 @@ def _joined(name: str, sheets: list[Sheet]) -> Sheet:
     return Sheet(
         name,
         names,
-        [stacked([sheet.columns[sheet.names.index(column)] for sheet in sheets]) for column in names],
-        np.concatenate([number * _LINES + sheet.positions for number, sheet in enumerate(sheets)]),
+        [_stacked([sheet.columns[sheet.names.index(column)] for sheet in sheets]) for column in names],
+        np.concatenate(
+            [number * _LINES + sheet.positions.astype(np.int64) for number, sheet in enumerate(sheets)]
+        ),
         lambda position: describers[position // _LINES](position % _LINES),
         [note for sheet in sheets for note in sheet.notes],
     )
+
+
+def _stacked(columns: list[Any]) -> Column:
+    return Coded.joined(columns) if isinstance(columns[0], Coded) else Values.joined(columns)
 
 
 def _keys(sheet: Sheet, names: Sequence[str]) -> tuple[list[tuple[str, ...]], Array]:

@@ -1,51 +1,27 @@
-"""A table as whole columns, whether the standard library or polars cut it up."""
+"""A table as whole columns, whether it came from text, Parquet or a data frame."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.bulk.cells import Cells
+from dirichlet_cli.files.bulk.coded import Coded
+from dirichlet_cli.files.bulk.numbers import Numbers
+from dirichlet_cli.files.bulk.whole_table import Values
 from dirichlet_cli.files.header import NO_VALUE
-from dirichlet_cli.files.table import label_in
-from dirichlet_cli.forecasts.panel import Array, compact
 from dirichlet_cli.rational import parse
 from dirichlet_cli.society.outcomes import folded
 
-if TYPE_CHECKING:
-    import polars as pl
-
 _Value = TypeVar("_Value")
 
-Column: TypeAlias = "list[str] | pl.Series"
+Column = Coded | Values
 
-_PLAIN = re.compile(r" *[0-9]{1,9}(\.[0-9]{0,99})? *")
-
-
-class Coded(NamedTuple):
-    """A column of text as its distinct labels, and each row's index among them."""
-
-    labels: Sequence[str]
-    codes: Array
-
-    def at(self, row: int) -> str:
-        return self.labels[int(self.codes[row])]
-
-    def relabelled(self, labels: Sequence[str]) -> "Coded":
-        """With each label replaced, equal ones merged, and all in an order that no row decides."""
-        distinct = sorted(sorted(set(labels)), key=str.casefold)
-        index = {label: number for number, label in enumerate(distinct)}
-        return Coded(distinct, np.array([index[label] for label in labels], np.int64).take(self.codes))
-
-    def only(self, rows: Array) -> "Coded":
-        used, codes = compact(self.codes[rows], len(self.labels))
-        return Coded([self.labels[index] for index in used.tolist()], codes)
-
-    def among(self, labels: Collection[str]) -> Array:
-        """A mask of the rows that hold one of these."""
-        return np.array([label in labels for label in self.labels], bool).take(self.codes)
+_PLAIN = re.compile(r"[0-9]\.[0-9]{1,99}([eE]-[0-9]{1,3})?")
 
 
 @dataclass(frozen=True)
@@ -67,7 +43,7 @@ class Sheet:
         return self.describe(int(self.positions[row]))
 
     def only(self, rows: Array) -> "Sheet":
-        columns = [_rows_of(column, np.flatnonzero(rows)) for column in self.columns]
+        columns = [column.only(rows) for column in self.columns]
         return replace(self, columns=columns, positions=self.positions[rows])
 
     def with_columns(self, names: Sequence[str], columns: Sequence[Column]) -> "Sheet":
@@ -75,8 +51,11 @@ class Sheet:
 
     def labels(self, column: int) -> Coded:
         """A blank cell has the label ""."""
-        raw = coded(self.columns[column])
-        return raw.relabelled([label_in(cell) or "" for cell in raw.labels])
+        if isinstance(cells := self.columns[column], Values):
+            raise InputError(
+                f"the column {self.names[column]} holds numbers, not labels", "use another", place=self.file
+            )
+        return cells
 
     def filled_labels(self, column: int) -> Coded:
         labels = self.labels(column)
@@ -104,42 +83,28 @@ class Sheet:
     def probabilities(self, column: int, percent: bool) -> Array:
         """NaN where there is no value. Their range is not checked."""
         cells = self.columns[column]
-        if isinstance(cells, list):
-            values = np.array([float(cell) if _PLAIN.fullmatch(cell) else np.nan for cell in cells])
-        else:
-            from dirichlet_cli.files.forecasts.frames import plain_floats
-
-            values = plain_floats(cells)
-        if percent:
-            values = values / 100
-        if (is_odd := np.isnan(values)).any():
-            odd = self.with_columns([self.names[column]], [cells]).only(is_odd)
-            texts = coded(odd.columns[0])
-            values = values.copy()
-            values[is_odd] = np.take(
-                odd.converted(0, texts, lambda text: _probability(text, percent)), texts.codes
-            )
+        assert isinstance(cells, Values)
+        values = cells.values
+        if len(cells.odd_rows):
+            odd, values = replace(self, positions=self.positions[cells.odd_rows]), values.copy()
+            read = odd.converted(column, cells.odd, lambda text: _probability(text, percent))
+            values[cells.odd_rows] = np.take(read, cells.odd.codes)
         return values
 
 
-def coded(column: Column) -> Coded:
-    if not isinstance(column, list):
-        from dirichlet_cli.files.forecasts.frames import categories_of
-
-        return Coded(*categories_of(column))
-    index: dict[str, int] = {}
-    codes = np.array([index.setdefault(cell, len(index)) for cell in column], np.int64)
-    return Coded(list(index), codes)
-
-
-def _rows_of(column: Column, rows: Array) -> Column:
-    return [column[row] for row in rows.tolist()] if isinstance(column, list) else column.gather(rows)
+def floats_of(numbers: Numbers, cells: Cells, percent: bool) -> tuple[Array, Array]:
+    values, is_right = numbers.nearest_floats()
+    if percent and b"%" in cells.text.data:
+        is_right &= numbers.places < 2  # the others may have a sign of their own
+    return values / 100 if percent else values, is_right
 
 
 def _probability(text: str, percent: bool) -> float:
     if folded(text) in NO_VALUE:
         return np.nan
+    if _PLAIN.fullmatch(text):
+        return float(text) / (100 if percent else 1)
     # No probability has a thousands separator, so a comma is a decimal mark.
     number = parse(text.replace(",", ".") if text.count(",") == 1 and "." not in text else text)
-    value = number.value / (100 if percent and "%" not in text else 1)
-    return float(value) if abs(value) < 1e300 else np.inf
+    value = float(number.value) if abs(number.value) < 1e300 else np.inf
+    return value / (100 if percent and "%" not in text else 1)

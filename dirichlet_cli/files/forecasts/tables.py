@@ -1,15 +1,17 @@
 """Forecast tables in the long, wide and binary layouts, as entries."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet, resolved
-from dirichlet_cli.files.forecasts.sheet import Coded, Sheet
+from dirichlet_cli.files.forecasts.sheet import Sheet
 from dirichlet_cli.files.forecasts.times import moment_in
-from dirichlet_cli.forecasts.panel import Array
 from dirichlet_cli.rational import is_number, parse
 from dirichlet_cli.society.outcomes import folded
 from dirichlet_cli.wording import counted, listed, quoted
@@ -57,6 +59,28 @@ class Entries(NamedTuple):
             outcome,
             self.values[:, rows],
             self.times and Times(self.times.ranks[rows], self.times.days),
+        )
+
+    def widened(self) -> "Entries":
+        """One row for each forecast, if every forecast lists all the outcomes together and in one order."""
+        width, ranks = len(self.outcome.labels), [self.times.ranks] if self.times else []
+        if len(self.values) > 1 or width == 1 or len(self.sheet) % width:
+            return self
+        order = self.outcome.codes[0, :width]
+        keys = (codes.reshape(-1, width).T for codes in (self.question.codes, self.forecaster.codes, *ranks))
+        if (
+            len(set(order.tolist())) < width
+            or (self.outcome.codes[0, width:] != self.outcome.codes[0, :-width]).any()
+            or any((row != rows[0]).any() for rows in keys for row in rows[1:])
+        ):
+            return self
+        return Entries(
+            replace(self.sheet, columns=(), positions=self.sheet.positions[::width]),
+            self.question._replace(codes=self.question.codes[::width]),
+            self.forecaster._replace(codes=self.forecaster.codes[::width]),
+            self.outcome._replace(codes=order[:, None]),
+            self.values.reshape(-1, width).T,
+            self.times and self.times._replace(ranks=self.times.ranks[::width]),
         )
 
     def place(self, row: int) -> str:
@@ -126,6 +150,8 @@ def probabilities(sheet: Sheet, columns: Sequence[int], percent: bool) -> Array:
 
 def answered(entries: Entries) -> Entries:
     """Without the rows that hold no probability, which is how a forecaster skips a question."""
+    if entries.values.size and not np.isnan(entries.values.min()):
+        return entries
     is_blank: Any = np.isnan(entries.values).all(axis=0)
     if is_blank.all():
         raise InputError("there are no forecasts", "add a row for each", place=entries.sheet.file)

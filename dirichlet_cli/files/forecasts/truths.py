@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet, resolved
-from dirichlet_cli.files.forecasts.sheet import Coded, Sheet
+from dirichlet_cli.files.forecasts.sheet import Sheet
 from dirichlet_cli.files.forecasts.times import day_in
 from dirichlet_cli.files.header import NO_VALUE
-from dirichlet_cli.forecasts.panel import Array
 from dirichlet_cli.society.outcomes import Outcomes, folded
 from dirichlet_cli.wording import listed, lookalikes, quoted
 

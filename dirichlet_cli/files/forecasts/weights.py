@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet, resolved
-from dirichlet_cli.forecasts.panel import Array
 from dirichlet_cli.rational import brief, parse
 from dirichlet_cli.wording import listed, quoted
 

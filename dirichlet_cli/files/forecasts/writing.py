@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import chain, islice, pairwise, repeat
+from itertools import chain, pairwise, repeat
+from operator import sub
 from typing import TYPE_CHECKING, Any
 
 from gmpy2 import log10
 
-from dirichlet_cli.files.output import csv_label, csv_line
+from dirichlet_cli.files.output import csv_label, csv_labels, csv_line
 from dirichlet_cli.forecasts.results import Backtest, Pooled
 
 if TYPE_CHECKING:
@@ -49,19 +50,18 @@ def _columns(pooled: Pooled) -> list[str]:
 
 
 def _pooled_rows(pooled: Pooled, start: str) -> Iterator[str]:
+    from msgspec.json import encode  # it writes a float ten times as fast as repr
+
     cell = cache(csv_label)
-    questions: Iterable[str] = map(csv_label, pooled.questions)
+    questions: Iterable[str] = csv_labels(pooled.questions)
     if hub := pooled.hub:
         questions = (",".join([*map(cell, hub.keys[question]), "pmf"]) for question in pooled.questions)
-    each = chain.from_iterable(
-        map(repeat, questions, (stop - first for first, stop in pairwise(pooled.bounds)))
-    )
-    rows = zip(each, map(cell, pooled.outcomes), pooled.probabilities, strict=True)
-    while lines := [
-        f"{start}{question},{outcome},{value!r}\n"
-        for question, outcome, value in islice(rows, _LINES_AT_ONCE)
-    ]:
-        yield "".join(lines)
+    each = chain.from_iterable(map(repeat, questions, map(sub, pooled.bounds[1:], pooled.bounds)))
+    for first in range(0, len(pooled.outcomes), _LINES_AT_ONCE):
+        some = slice(first, first + _LINES_AT_ONCE)
+        values = encode(pooled.probabilities[some]).decode()[1:-1].split(",")
+        rows = zip(map(cell, pooled.outcomes[some]), values, each, strict=False)
+        yield "".join([f"{start}{question},{outcome},{value}\n" for outcome, value, question in rows])
 
 
 def backtest_json(result: Backtest) -> dict[str, Any]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sized
 import numpy as np
 from pydantic import Field
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.learners.assumptions import doubts_about_independence
 from dirichlet_cli.forecasts.learners.model import Coefficient, Fact, Model
-from dirichlet_cli.forecasts.panel import Array, History, Panel
+from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.wording import listed
 
 

@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.learners.model import Fact, Model
-from dirichlet_cli.forecasts.panel import Array, History, Panel
+from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.forecasts.settings import Settings
 from dirichlet_cli.wording import counted
 

@@ -4,9 +4,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.learners.base_rate import BaseRateModel
-from dirichlet_cli.forecasts.panel import Array, History
+from dirichlet_cli.forecasts.panel import History
 from dirichlet_cli.forecasts.scores import at_truth, one_hot, squared_length
 from dirichlet_cli.forecasts.settings import Settings
 

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from dirichlet_cli.forecasts.panel import Array, History, Panel
+from dirichlet_cli.arrays import Array
+from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.forecasts.settings import Settings
 
 VERSION = 1

@@ -7,11 +7,12 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.learners.assumptions import doubts_about_independence
 from dirichlet_cli.forecasts.learners.model import Coefficient, Fact, Model, Part
 from dirichlet_cli.forecasts.learners.moment import log_prior_odds
-from dirichlet_cli.forecasts.panel import Array, History, Panel
+from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.forecasts.scores import one_hot
 from dirichlet_cli.forecasts.settings import Settings
 

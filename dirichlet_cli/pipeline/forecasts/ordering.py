@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dirichlet_cli.forecasts.panel import Array
+from dirichlet_cli.arrays import Array, first_rows
 from dirichlet_cli.forecasts.results import Pooled
 from dirichlet_cli.pipeline.forecasts.reading import Loaded
 
@@ -48,10 +48,4 @@ def _flat(arrays: Sequence[Array]) -> Array:
 
 def _ranks(codes: Array, count: int) -> Array:
     """Each code's place in order of first appearance."""
-    first, rows = np.full(count, len(codes)), 1000
-    # All the outcomes nearly always appear at the very start, and a question's rows lie together.
-    while (first == len(codes)).any():
-        changes = np.flatnonzero(np.append(True, codes[1:rows] != codes[:rows][:-1]))
-        np.minimum.at(first, codes[changes], changes)
-        rows = len(codes)
-    return first.argsort().argsort()
+    return first_rows(codes, count).argsort().argsort()

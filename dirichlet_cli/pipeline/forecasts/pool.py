@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.forecasts.assembly import Forecasts, Part
 from dirichlet_cli.files.forecasts.opening import ReadOptions
@@ -12,7 +13,6 @@ from dirichlet_cli.files.forecasts.truths import outcome_finder
 from dirichlet_cli.files.forecasts.weights import read_weights
 from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.methods import pooled
-from dirichlet_cli.forecasts.panel import Array
 from dirichlet_cli.forecasts.results import Pooled
 from dirichlet_cli.forecasts.settings import LEARNERS, POOLS, WEIGHTED
 from dirichlet_cli.pipeline.forecasts.options import log_base_rate, one_of, require_method, settings_of

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.forecasts import hub as hubs
 from dirichlet_cli.files.forecasts.assembly import Forecasts, assemble
 from dirichlet_cli.files.forecasts.opening import ReadOptions
 from dirichlet_cli.files.forecasts.tables import read_entries
 from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, read_truths
-from dirichlet_cli.forecasts.panel import Array, History, Panel
+from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.forecasts.settings import WITH_LOGARITHMS
 from dirichlet_cli.pipeline.jobs import Run
 from dirichlet_cli.pipeline.options import ignored

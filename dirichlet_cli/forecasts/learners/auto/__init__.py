@@ -6,13 +6,14 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.learners.auto import summary
 from dirichlet_cli.forecasts.learners.auto.members import AnyMember, recipes
 from dirichlet_cli.forecasts.learners.auto.mixing import mix
 from dirichlet_cli.forecasts.learners.auto.view import LIMIT, Lesson, View
 from dirichlet_cli.forecasts.learners.model import Fact, Model, Part
-from dirichlet_cli.forecasts.panel import Array, History, Panel
+from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.forecasts.settings import Settings
 
 

@@ -5,8 +5,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.forecasts import pools
-from dirichlet_cli.forecasts.panel import Array, Panel
+from dirichlet_cli.forecasts.panel import Panel
 from dirichlet_cli.forecasts.scores import at_truth, one_hot, squared_length
 
 _CURVATURE = 0.2

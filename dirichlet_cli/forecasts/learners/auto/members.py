@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.learners import empirical
 from dirichlet_cli.forecasts.learners.auto import logit
 from dirichlet_cli.forecasts.learners.auto.view import Lesson, PoolName, View
 from dirichlet_cli.forecasts.learners.model import Coefficient, Part
-from dirichlet_cli.forecasts.panel import Array
 
 Trust = Annotated[float, Field(ge=0, le=10, description="A forecaster's weight is exp(trust × record).")]
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from dirichlet_cli.arrays import Array
 from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.learners.auto.members import Recipe
 from dirichlet_cli.forecasts.learners.auto.view import Lesson
-from dirichlet_cli.forecasts.panel import Array, History
+from dirichlet_cli.forecasts.panel import History
 from dirichlet_cli.forecasts.scores import one_hot, squared_length
 from dirichlet_cli.forecasts.splits import Split, random_splits
 
