@@ -80,7 +80,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Idle BLAS threads spin on the cores that the screen needs, and a run makes few reference cycles.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000, 100, 100)
+    gc.set_threshold(1_000_000, 100, 100)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Help and tables are in the terminal's encoding, which may lack a symbol.
         sys.stdout.reconfigure(errors="replace", write_through=False)
@@ -90,4 +90,11 @@ def main() -> None:
             build([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="dagg")
         finally:
             sys.stdout.flush()
-            gc.freeze()
+            _leave_memory_to_the_system()
+
+
+def _leave_memory_to_the_system() -> None:
+    """Freeing a large result takes time. The exit in flight holds it, and a frozen cycle keeps that."""
+    cycle: list[object] = [sys.exception()]
+    cycle.append(cycle)
+    gc.freeze()

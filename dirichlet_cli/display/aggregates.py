@@ -14,6 +14,7 @@ from dirichlet_cli.society.results import Aggregate
 from dirichlet_cli.wording import counted, listed
 
 _MOST_IN_FULL = 12
+_MOST_IN_BRIEF = 200
 _MOST_OUTCOMES = 50
 _WIDEST_BAR = 40
 
@@ -108,7 +109,7 @@ def _show_overview(console: Console, results: Sequence[Aggregate], with_file: bo
     parts.add_number_column(table, "q")
     for header in ("most from", "status"):
         parts.add_text_column(table, header)
-    for number, result in enumerate(results[: parts.MOST_ROWS], 1):
+    for number, result in enumerate(results[:_MOST_IN_BRIEF], 1):
         summary, ranges = result.summary, result.ranges
         low, high = max(ranges)
         q = parts.decimal(low) if result.q else f"{parts.decimal(low, -1, 3)}–{parts.decimal(high, 1, 3)}"
@@ -125,7 +126,7 @@ def _show_overview(console: Console, results: Sequence[Aggregate], with_file: bo
             parts.status(summary),
         )
     parts.show(console, table)
-    shown = f"the likeliest outcome of {min(len(results), parts.MOST_ROWS):,} of {len(results):,} societies"
+    shown = f"the likeliest outcome of {min(len(results), _MOST_IN_BRIEF):,} of {len(results):,} societies"
     return [
         ("shown", f"{shown}; --format csv or json has every exact q"),
         *parts.reading_facts(r.summary for r in results),

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, NotRequired
 
-from gmpy2 import mpq
 from pydantic import Field
 from typing_extensions import TypedDict
 
@@ -41,10 +40,6 @@ class AggregateLine(TypedDict):
     timing: NotRequired[dict[str, float]]
 
 
-def nearest_float(value: mpq) -> float:
-    return int(value.numerator) / int(value.denominator)
-
-
 def origin_keys(summary: Summary, with_file: bool) -> dict[str, Any]:
     keys = {"file": summary.file} if with_file else {}
     if summary.question is not None:
@@ -70,12 +65,12 @@ def aggregate_json(result: Aggregate, with_file: bool) -> dict[str, Any]:
     line = origin_keys(result.summary, with_file)
     line["outcomes"] = result.outcomes
     line["q"] = result.q and list(map(str, result.q))
-    line["q_decimal"] = result.q and list(map(nearest_float, result.q))
+    line["q_decimal"] = result.q and list(map(float, result.q))
     line["alpha"] = result.alpha and list(map(str, result.alpha))
     if result.q_bounds:
         line["q_bounds"] = [[str(low), str(high)] for low, high in result.q_bounds]
     if result.level is not None:
-        line |= {"level": nearest_float(result.level), "interval": result.intervals}
+        line |= {"level": float(result.level), "interval": result.intervals}
     line["types"] = result.summary.types
     return line | reading_keys(result.summary)
 
@@ -91,7 +86,7 @@ def aggregates_csv(results: Sequence[Aggregate], with_file: bool) -> Iterator[st
         summary = result.summary
         start = [csv_label(summary.file)] * with_file + [csv_label(summary.question)]
         for index, outcome in enumerate(result.outcomes):
-            q = [str(result.q[index]), repr(nearest_float(result.q[index]))] if result.q else ["", ""]
+            q = [str(result.q[index]), repr(float(result.q[index]))] if result.q else ["", ""]
             cells = [*start, csv_label(outcome), *q, result.status]
             for is_wanted, pairs in ((with_bounds, result.q_bounds), (with_intervals, result.intervals)):
                 if is_wanted:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from pydantic_core import PydanticSerializationError, to_json
+
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.table import FORMULA
 from dirichlet_cli.wording import printable
@@ -15,7 +17,6 @@ from dirichlet_cli.wording import printable
 _PLAIN_NUMBER = re.compile(r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _NEEDS_QUOTES = re.compile(r'[,;|"]')
 _MARKS = [*',;|"', " \0", *(f"\0{start}" for start in " '=+-@#")]
-_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 @contextmanager
@@ -43,7 +44,10 @@ def whole_file(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
 
 
 def json_line(value: object) -> str:
-    return _ENCODER.encode(value) + "\n"
+    try:
+        return to_json(value, ensure_ascii=True).decode() + "\n"
+    except PydanticSerializationError:  # a label or a file's name holds half a surrogate pair
+        return json.dumps(value, separators=(",", ":")) + "\n"
 
 
 def csv_line(cells: Iterable[str]) -> str:

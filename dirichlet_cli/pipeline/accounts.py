@@ -86,7 +86,7 @@ class Account:
     def include(self, part: "Account", order: Sequence[int], offset: int) -> None:
         """Add the types of a sound account, whose outcomes stand in another order."""
         self.weighed("mass" if part.weighting == "mass" else None, offset, part.decimal_masses)
-        self.tally.merge(part.tally.moved(order, offset))
+        self.tally = self.tally.merged(part.tally.moved(order, offset))
         self.roster.singles += (entry.moved(order, offset) for entry in part.roster)
         self.precision = part.precision.loosest(self.precision) if part.precision else self.precision
 

@@ -1,6 +1,7 @@
 """The job of `dagg aggregate`."""
 
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -112,7 +113,7 @@ def _aggregate(society: Surveyed, options: Options) -> Aggregate:
     beta, denominator = pooled_posterior(
         summary.prior, summary.scale, society.weight, society.evidence, summary.outcomes
     )
-    alpha = tuple([mpq(numerator, denominator) for numerator in beta])
+    alpha = tuple(map(mpq, beta, repeat(denominator)))
     if account.tally.unpinned:
         unpinned = [(weight * society.agents_per_weight, report) for weight, report in account.tally.unpinned]
         return Aggregate(summary, None, None, enclose(alpha, unpinned, summary.prior, options.cap), None)
@@ -121,4 +122,4 @@ def _aggregate(society: Surveyed, options: Options) -> Aggregate:
     if (carrier := account.tally.carrier) and (evidence := sum(society.evidence)) > 0:
         share = carrier.evidence * society.denominator / evidence
         largest = Share(carrier.name, account.heading.where(carrier.position), share, carrier.ties)
-    return Aggregate(summary, tuple([mpq(numerator, total) for numerator in beta]), alpha, None, largest)
+    return Aggregate(summary, tuple(map(mpq, beta, repeat(total))), alpha, None, largest)

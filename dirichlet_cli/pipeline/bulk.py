@@ -53,7 +53,8 @@ class BulkPass:
                 held[len(screened.held[1].counts)].append(screened.held)
             yield screened.size, screened.rest
         for number, first, is_decimal, tally in chain.from_iterable(map(GroupSum.tallies, sums.values())):
-            self._numbering.account(number, first, is_decimal).tally.merge(tally)
+            account = self._numbering.account(number, first, is_decimal)
+            account.tally = account.tally.merged(tally)
         for account, block in chain.from_iterable(map(self._numbering.shared_out, held.values())):
             if self._ledger.keeps_types:
                 account.roster.block = block

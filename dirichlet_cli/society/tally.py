@@ -67,7 +67,10 @@ class Tally:
         moved.carrier = self.carrier and self.carrier._replace(position=self.carrier.position + offset)
         return moved
 
-    def merge(self, other: "Tally") -> None:
+    def merged(self, other: "Tally") -> "Tally":
+        """One of the two, which now holds both."""
+        if not self.types:
+            return other
         self.sums.merge(other.sums)
         self.unpinned += other.unpinned
         self.carrier = other.carrier.against(self.carrier) if other.carrier else self.carrier
@@ -76,3 +79,4 @@ class Tally:
         self.capped += other.capped
         self.skipped += other.skipped
         self.negative += other.negative
+        return self

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gmpy2 import log10
 
-from dirichlet_cli.files.output import csv_label, csv_labels, csv_line
+from dirichlet_cli.files.output import csv_label, csv_labels, csv_line, json_line
 from dirichlet_cli.forecasts.results import Backtest, Pooled
 
 if TYPE_CHECKING:
@@ -50,8 +50,6 @@ def _columns(pooled: Pooled) -> list[str]:
 
 
 def _pooled_rows(pooled: Pooled, start: str) -> Iterator[str]:
-    from msgspec.json import encode  # it writes a float ten times as fast as repr
-
     cell = cache(csv_label)
     questions: Iterable[str] = csv_labels(pooled.questions)
     if hub := pooled.hub:
@@ -59,7 +57,7 @@ def _pooled_rows(pooled: Pooled, start: str) -> Iterator[str]:
     each = chain.from_iterable(map(repeat, questions, map(sub, pooled.bounds[1:], pooled.bounds)))
     for first in range(0, len(pooled.outcomes), _LINES_AT_ONCE):
         some = slice(first, first + _LINES_AT_ONCE)
-        values = encode(pooled.probabilities[some]).decode()[1:-1].split(",")
+        values = json_line(pooled.probabilities[some])[1:-2].split(",")  # much faster than repr
         rows = zip(map(cell, pooled.outcomes[some]), values, each, strict=False)
         yield "".join([f"{start}{question},{outcome},{value}\n" for outcome, value, question in rows])
 
