@@ -1,12 +1,13 @@
 """Aggregates as JSON and CSV."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Annotated, Any, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from dirichlet_cli.files.output import csv_label, csv_line
+from dirichlet_cli.files.output import csv_label, csv_labels, csv_line
 from dirichlet_cli.society.results import Aggregate, Status, Summary
 
 Fraction = Annotated[str, Field(pattern=r"^[0-9]+(/[0-9]+)?$")]
@@ -64,9 +65,9 @@ def reading_keys(summary: Summary) -> dict[str, Any]:
 def aggregate_json(result: Aggregate, with_file: bool) -> dict[str, Any]:
     line = origin_keys(result.summary, with_file)
     line["outcomes"] = result.outcomes
-    line["q"] = result.q and list(map(str, result.q))
-    line["q_decimal"] = result.q and list(map(float, result.q))
-    line["alpha"] = result.alpha and list(map(str, result.alpha))
+    line["q"] = result.shares and result.shares.texts()
+    line["q_decimal"] = result.shares and result.shares.floats()
+    line["alpha"] = result.beta and result.beta.texts()
     if result.q_bounds:
         line["q_bounds"] = [[str(low), str(high)] for low, high in result.q_bounds]
     if result.level is not None:
@@ -85,9 +86,10 @@ def aggregates_csv(results: Sequence[Aggregate], with_file: bool) -> Iterator[st
     for result in results:
         summary = result.summary
         start = [csv_label(summary.file)] * with_file + [csv_label(summary.question)]
-        for index, outcome in enumerate(result.outcomes):
-            q = [str(result.q[index]), repr(float(result.q[index]))] if result.q else ["", ""]
-            cells = [*start, csv_label(outcome), *q, result.status]
+        shares = result.shares
+        values = zip(shares.texts(), map(repr, shares.floats()), strict=True) if shares else repeat(("", ""))
+        for index, (outcome, q) in enumerate(zip(csv_labels(result.outcomes), values, strict=False)):
+            cells = [*start, outcome, *q, summary.status]
             for is_wanted, pairs in ((with_bounds, result.q_bounds), (with_intervals, result.intervals)):
                 if is_wanted:
                     cells += map(str, pairs[index]) if pairs else ["", ""]

@@ -1,7 +1,6 @@
 """The job of `dagg aggregate`."""
 
 from collections.abc import Iterable, Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -15,7 +14,7 @@ from dirichlet_cli.pipeline.survey import Surveyed, sound_accounts, totalled
 from dirichlet_cli.pipeline.workers import Workers
 from dirichlet_cli.rational import brief, stated
 from dirichlet_cli.society.bounds import enclose
-from dirichlet_cli.society.pooling import pooled_posterior
+from dirichlet_cli.society.posterior import pooled_posterior
 from dirichlet_cli.society.recovery import report_of
 from dirichlet_cli.society.results import Aggregate, Sent, Share
 from dirichlet_cli.society.rounding import Unpinned
@@ -110,16 +109,16 @@ def _some_reports(society: Surveyed) -> list[Sent]:
 
 def _aggregate(society: Surveyed, options: Options) -> Aggregate:
     summary, account = society.summary, society.account
-    beta, denominator = pooled_posterior(
+    beta, q = pooled_posterior(
         summary.prior, summary.scale, society.weight, society.evidence, summary.outcomes
     )
-    alpha = tuple(map(mpq, beta, repeat(denominator)))
     if account.tally.unpinned:
         unpinned = [(weight * society.agents_per_weight, report) for weight, report in account.tally.unpinned]
-        return Aggregate(summary, None, None, enclose(alpha, unpinned, summary.prior, options.cap), None)
-    total = sum(beta)
+        return Aggregate(
+            summary, None, None, enclose(beta.values, unpinned, summary.prior, options.cap), None
+        )
     largest = None
     if (carrier := account.tally.carrier) and (evidence := sum(society.evidence)) > 0:
         share = carrier.evidence * society.denominator / evidence
         largest = Share(carrier.name, account.heading.where(carrier.position), share, carrier.ties)
-    return Aggregate(summary, tuple(map(mpq, beta, repeat(total))), alpha, None, largest)
+    return Aggregate(summary, q, beta, None, largest)

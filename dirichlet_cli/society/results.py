@@ -10,6 +10,7 @@ from gmpy2 import mpq, mpz
 
 from dirichlet_cli.errors import DaggError
 from dirichlet_cli.rational import to_places
+from dirichlet_cli.society.posterior import Ratios
 from dirichlet_cli.society.precision import Precision
 from dirichlet_cli.society.prior import Prior
 from dirichlet_cli.society.recovery import Report, report_of
@@ -77,10 +78,9 @@ class Aggregate:
     """The forecast of someone who had seen everyone's data."""
 
     summary: Summary
-    q: tuple[mpq, ...] | None
-    """In lowest terms. None if only bounds could be given."""
-    alpha: tuple[mpq, ...] | None
-    """β, the parameters of the pooled posterior."""
+    shares: Ratios | None
+    beta: Ratios | None
+    """Both are None if only bounds could be given."""
     q_bounds: tuple[Interval, ...] | None
     largest: Share | None
     level: mpq | None = None
@@ -88,6 +88,15 @@ class Aggregate:
     """A credible interval at `level` for each θᵢ, if they were asked for and q is known."""
     reports: Sequence[Sent] = ()
     """Some of the reports, if they were asked for, to draw."""
+
+    @property
+    def q(self) -> tuple[mpq, ...] | None:
+        return self.shares.values if self.shares else None
+
+    @property
+    def alpha(self) -> tuple[mpq, ...] | None:
+        """β, the parameters of the pooled posterior."""
+        return self.beta.values if self.beta else None
 
     @property
     def outcomes(self) -> tuple[str, ...]:
