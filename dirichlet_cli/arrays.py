@@ -10,6 +10,19 @@ Array = NDArray[Any]
 _MOST_DISTINCT_FOR_A_TABLE = 4
 
 
+def times(left: Array, right: Array | int) -> Array:
+    """The product: in signed words where it surely fits, and else in Python's integers."""
+    kind = np.int64 if magnitude(left) * magnitude(right) < 2**63 else object
+    return np.asarray(np.asarray(left, kind) * np.asarray(right, kind))
+
+
+def magnitude(values: Array | int) -> int:
+    """No less than any of the values, whatever its sign, nor than 1."""
+    if isinstance(values, int):
+        return max(abs(values), 1)
+    return max(int(values.max(initial=1)), -int(values.min(initial=0)))
+
+
 def compact(keys: Array, size: int) -> tuple[Array, Array]:
     """The distinct keys in order, and each key's index among them. Keys lie from 0 up to `size`."""
     if size > _MOST_DISTINCT_FOR_A_TABLE * len(keys):

@@ -3,6 +3,7 @@
 import csv
 import io
 import shutil
+from functools import partial
 
 import polars as pl
 import pytest
@@ -47,6 +48,7 @@ def mean_brier(forecasts, truth, **options):
         LONG.replace("ann", '"ann, ""the"" first"'),
         LONG.replace("0.25", "25%").replace("0.5", "1/2").replace("0.1", "1e-1"),
         LONG.replace("bob,a", "bob,A").replace("1,ann,a,0.25", "# a remark\n1,ann,a,0.25"),
+        LONG + " \n , , , \n",
         "Panel export\nmade on Monday,,,\n\n" + LONG,
         "forecaster,p_c,P_a,question,p_b\nann,.2,.5,01,.3\nbob,.2,.7,01,.1\nann,.5,.25,1,.25\nbob,,,1,\n",
     ],
@@ -107,6 +109,19 @@ def test_the_latest_forecast_counts(table):
     assert api.pool(table("question,forecaster,time,probability\n" + rows))["q"]["yes"] == approx(0.7)
 
 
+@pytest.mark.parametrize(
+    "later", ["2026/1/5 1:00:00 PM GMT+1", "2026-01-05 12:01 pm", "2026-01-05T07:00-0500"]
+)
+def test_times_are_compared_in_any_form(table, later):
+    rows = f"q,ann,{later},0.9\nq,ann,2026-01-05 11:59 UTC,0.1\nq,ann,2026-01-05 12:30 AM,0.2\nq,bob,NA,NA\n"
+    assert api.pool(table("question,forecaster,time,probability\n" + rows))["q"]["yes"] == approx(0.9)
+
+
+def test_an_outcome_that_nobody_filled_in_has_no_chance(table):
+    forecasts = table("question,forecaster,p_a,p_b,p_c\nq,ann,.5,.5,\n")
+    assert mean_brier(forecasts, table("question,outcome\nq,c\n", "truth.csv")) == approx(1.5)
+
+
 def test_percentages_need_a_sign_or_the_option(table):
     path = table("question,forecaster,probability\nq,ann,70\nq,bob,1\n")
     assert api.pool(path, percent=True)["q"]["yes"] == approx(0.355)
@@ -121,6 +136,7 @@ def test_percentages_need_a_sign_or_the_option(table):
         (LONG.replace("01,ann,c,0.2\n", ""), r'line 2, question "01", forecaster "ann": .*lacks "c"'),
         (LONG + "1,ann,b,0.25\n", r'(?s)line 11.*second probability for "b".*line 10'),
         ("question,forecaster,outcome,probability\nq,ann,yes,0.99\n", "sums to 0.99"),
+        (LONG.replace("01,bob,b,0.1\n", "").replace("bob,a,0.7", "bob,a,0.79"), 'lacks "b"'),
         (BINARY + "q1,ann,0.1\n", "line 5.*second forecast"),
         (LONG.replace("0.7", "0.6"), 'forecaster "bob": the forecast sums to 0.9'),
         (LONG.replace("0.7", "-0.7"), "line 7, probability: -0.7 is not between 0 and 1"),
@@ -173,16 +189,23 @@ def test_a_hub_is_pooled_into_its_own_layout(hub):
     assert {row["output_type"] for row in rows} == {"pmf"}
 
 
-def test_typed_parquet_keys_match_text_keys(hub):
+@pytest.mark.parametrize("suffix", ["parquet", "arrow", "csv"])
+def test_typed_keys_match_text_keys(hub, suffix):
     before = dict(api.pool(hub))
     [path] = hub.glob("model-output/demo-seasonal/*.csv")
-    frame = pl.read_csv(
-        path, schema_overrides={"location": pl.String, "horizon": pl.Float64}, try_parse_dates=True
-    )
-    frame.select(reversed(frame.columns)).write_parquet(path.with_suffix(".parquet"))
+    kinds = {"location": pl.String, "horizon": pl.Float64, "reference_date": pl.Datetime}
+    frame = pl.read_csv(path, schema_overrides=kinds, try_parse_dates=True)
+    frame = frame.select(reversed(frame.columns))
     path.unlink()
+    write_csv = partial(frame.write_csv, datetime_format="%F %T")
+    {"parquet": frame.write_parquet, "arrow": frame.write_ipc, "csv": write_csv}[suffix](
+        path.with_suffix(f".{suffix}")
+    )
     assert dict(api.pool(hub)) == before
-    assert len(api.pool(hub, where={"horizon": 1})) == 2
+    assert api.pool(hub, where={"horizon": 1, "model_id": ["demo-trend", "demo-seasonal"]}).forecasters == [
+        2,
+        2,
+    ]
 
 
 def test_a_hub_takes_its_latest_truths(hub):

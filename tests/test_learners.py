@@ -188,6 +188,22 @@ def test_auto_finds_the_expert_and_takes_newcomers_as_average():
         assert api.pool(strangers, model=model)["new"]["yes"] > 0.7
 
 
+def test_auto_is_less_bold_with_strangers_and_with_one_forecaster():
+    model = api.learn(*api.simulate_history("independent", 2000, forecasters=6)[:2])
+
+    def chance(names):
+        rows = [{"question": "q", "forecaster": name, "probability": 0.7} for name in names]
+        return api.pool(rows, model=model)["q"]["yes"]
+
+    assert chance(["f1"]) == approx(0.7)
+    assert chance("abcdef") == approx((0.7 + chance([f"f{n}" for n in range(1, 7)])) / 2, abs=0.01)
+
+
+def test_strong_takes_the_mean_when_forecasters_are_hardly_ever_wrong():
+    model = api.learn(*history(("no", [0.001, 0.002]), ("yes", [0.999, 0.9])), "strong")
+    assert chance_of_yes(model, [0.3, 0.4]) == approx(0.35)
+
+
 def test_auto_on_30_questions_loses_little_where_the_mean_is_best():
     excess = []
     for seed in range(15):
@@ -264,5 +280,7 @@ def test_sample_sizes_follow_their_formulas():
     assert found["weak", "guarantee", False] == math.ceil(54 * math.e * 0.1 * 10 / 0.1 * math.log(4))
     assert found["any", "lower bound", True] == math.ceil((3**8 + math.log(2)) / 0.1)
     assert found["any", "lower bound", False] == 7
+    assert found["independent", "rate", False] == math.ceil((2 * math.log(10) + 1) * math.log(2) * 100)
+    assert found["moment", "guarantee", False] == math.ceil((6 / (1.25 * 0.1 / 18**2) + 24) * math.log(4))
     huge = json_lines("sample-size", "--forecasters", 5000)[0]
     assert (huge["questions"], round(huge["log10_questions"])) == (None, 1509)

@@ -4,7 +4,7 @@ from typer import Option
 
 from dirichlet_cli.cli import forecast_options as common
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.running import Output, check_plot, refuse_sharing, timed
+from dirichlet_cli.cli.running import Output, check_plot, refuse_sharing, say_notes, timed
 from dirichlet_cli.display.progress import progress_bar
 from dirichlet_cli.files.forecasts.writing import curve_json, curves_csv
 from dirichlet_cli.forecasts.settings import WORLDS
@@ -30,7 +30,12 @@ def learning_curve(
     ] = None,
     repeats: Annotated[int, Option("--repeats", metavar="N", help="Histories to draw for each length.")] = 5,
     epsilon: Annotated[
-        str | None, Option("--epsilon", metavar="E", help="The excess loss that is enough; by default 0.01.")
+        str | None,
+        Option(
+            "--epsilon",
+            metavar="E",
+            help="The excess loss that is enough; by default 0.01. For two outcomes, half the Brier.",
+        ),
     ] = None,
     signals: common.Signals = None,
     outcomes: Annotated[int | None, Option("--outcomes", metavar="K", help="How many outcomes.")] = None,
@@ -75,6 +80,7 @@ def learning_curve(
             missing=missing,
             gamma=gamma,
         )
+    say_notes(run)
 
     def table(stream: IO[str]) -> None:
         from dirichlet_cli.display.forecasts.curves import show_curves

@@ -47,9 +47,10 @@ class Source:
         return self.size >= LARGE
 
     @property
-    def is_parquet(self) -> bool:
+    def is_typed(self) -> bool:
+        """Whether it is Parquet or Arrow."""
         with self.open_bytes() as stream:
-            return stream.read(4) == b"PAR1"
+            return stream.read(8).startswith((b"PAR1", b"ARROW1\0\0"))
 
     @contextmanager
     def text(self) -> Iterator["Text"]:
@@ -88,6 +89,7 @@ class Text:
 
     def __init__(self, stream: IO[str], encoding: str) -> None:
         self._stream, self._encoding = stream, encoding
+        self._ahead, self._used = b"", 0
 
     def start(self, size: int) -> str:
         return self._read(lambda: self._stream.read(size))
@@ -100,16 +102,21 @@ class Text:
 
     def append_line(self, data: bytearray, line: int) -> bool:
         """As UTF-8, and piece by piece, so that a long line is in memory only once. False at the end."""
-        while piece := self._read(lambda: self._stream.readline(_PIECE)):
-            data += self._checked(piece, line).encode()
-            if piece.endswith("\n"):
-                break
-        return bool(data)
+        while not (end := self._ahead.find(b"\n", self._used) + 1):
+            if not self._append_piece(data, line):
+                return bool(data)
+        data += self._ahead[self._used : end]
+        self._used = end
+        return True
 
     def append_rest(self, data: bytearray, line: int) -> None:
-        while piece := self.start(_PIECE):
-            data += self._checked(piece, line).encode()
-            line += piece.count("\n")
+        while self._append_piece(data, line := line + self._ahead.count(b"\n", self._used)):
+            pass
+
+    def _append_piece(self, data: bytearray, line: int) -> bool:
+        data += self._ahead[self._used :]
+        self._ahead, self._used = self._checked(self.start(_PIECE), line).encode(), 0
+        return bool(self._ahead)
 
     def _checked(self, text: str, first_line: int) -> str:
         if not text.isascii():

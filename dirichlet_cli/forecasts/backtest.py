@@ -1,17 +1,15 @@
 """Methods and forecasters, scored out of sample against the mean."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from dirichlet_cli.arrays import Array
-from dirichlet_cli.errors import InputError
 from dirichlet_cli.forecasts import pools
-from dirichlet_cli.forecasts.methods import trained
+from dirichlet_cli.forecasts.methods import Failures, trained
 from dirichlet_cli.forecasts.panel import History
-from dirichlet_cli.forecasts.scores import brier, log_loss, one_hot
+from dirichlet_cli.forecasts.scores import brier, log_loss, one_hot, squared_length
 from dirichlet_cli.forecasts.settings import LEARNERS, Settings
 from dirichlet_cli.forecasts.skill import LEVEL, Skills, clusters_of, skills
 from dirichlet_cli.forecasts.splits import Split
@@ -47,23 +45,20 @@ def out_of_sample(
     settings: Settings,
     log_base_rate: Array | None,
     progress: Callable[[float], None],
-) -> tuple[dict[str, Array], Counter[str]]:
-    """Each method's forecasts for every question, and how many fits fell back on the mean."""
+) -> tuple[dict[str, Array], Failures]:
+    """Each method's forecasts for every question, and the fits that fell back on the mean."""
     predictions = {
         method: trained("mean" if method in LEARNERS else method, history, settings, log_base_rate)(
             history.panel
         )
         for method in methods
     }
-    failures: Counter[str] = Counter()
+    failures = Failures()
     learners = [method for method in methods if method in LEARNERS]
     for done, split in enumerate(splits if learners else (), 1):
         past, future = history.only(split.train), history.panel.only(split.test)
         for method in learners:
-            try:
-                predictions[method][:, split.test] = trained(method, past, settings)(future)
-            except InputError:
-                failures[method] += 1
+            predictions[method][:, split.test] = failures.trained(method, past, settings)(future)
         progress(done / len(splits))
     return predictions, failures
 
@@ -83,6 +78,8 @@ def rank_methods(
     if winners:
         best = min(winners, key=lambda standing: (standing.brier, standing.name))
         verdict = f"{best.name} beats the mean, with a Brier score {best.skill:.1%} lower"
+    elif len(names) == 1:
+        verdict = "no method was compared with the mean"
     else:
         verdict = "no better than the mean: no method beats it by more than luck could"
     return sorted(standings, key=lambda standing: (round(standing.brier, 12), standing.name)), verdict
@@ -101,8 +98,10 @@ def rank_forecasters(history: History, floor: float) -> list[Standing]:
 
 def calibration(forecasts: Array, truth: Array) -> list[Bin]:
     """How often outcomes happened, by the probability that they were given."""
-    given, happened = forecasts.ravel(), one_hot(truth, len(forecasts)).ravel()
-    index = np.minimum(given * _BINS, _BINS - 1).astype(np.int64)
+    # Of two outcomes each mirrors the other, and counting both would cancel any bias.
+    counted = slice(1 if len(forecasts) == 2 else 0, None)
+    given, happened = forecasts[counted].ravel(), one_hot(truth, len(forecasts))[counted].ravel()
+    index = np.minimum(given * _BINS + _NOISE, _BINS - 1).astype(np.int64)
     rows = zip(np.bincount(index, given), np.bincount(index, happened), np.bincount(index), strict=True)
     return [
         Bin(float(total / cases), float(hits / cases), int(cases)) for total, hits, cases in rows if cases
@@ -113,8 +112,10 @@ def _standings(
     history: History, names: Sequence[str], contestant: Array, question: Array, forecasts: Array, floor: float
 ) -> tuple[list[Standing], Skills]:
     truth, answered = history.truth[question], np.bincount(contestant)
-    losses, reference = brier(forecasts, truth), brier(pools.mean(history.panel), history.truth)
-    found = skills(contestant, clusters_of(history)[question], losses, reference[question])
+    mean = pools.mean(history.panel)[:, question]
+    losses = brier(forecasts, truth)
+    worst = squared_length(forecasts) - squared_length(mean) + 2 * (mean - forecasts).max(axis=0)
+    found = skills(contestant, clusters_of(history)[question], losses, brier(mean, truth), worst)
     means = [np.bincount(contestant, each) / answered for each in (losses, log_loss(forecasts, truth, floor))]
     rows = zip(
         names, *(each.tolist() for each in (answered, *means, found.skill, found.margins())), strict=True

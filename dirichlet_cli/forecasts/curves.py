@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dirichlet_cli.errors import InputError
-from dirichlet_cli.forecasts.methods import trained
+from dirichlet_cli.forecasts.methods import Failures
 from dirichlet_cli.forecasts.scores import squared_length
 from dirichlet_cli.forecasts.settings import Settings
 from dirichlet_cli.forecasts.worlds import World
@@ -54,19 +53,17 @@ def measure(
     repeats: int,
     seed: int,
     advance: Callable[[int], None],
+    failures: Failures,
 ) -> list[Point]:
     """Every method meets the same histories and the same test questions."""
     cells_each = world.size * len(world.outcomes)
-    test = world.draw(min(_TEST_QUESTIONS, _TEST_CELLS // cells_each + 100), np.random.default_rng([seed, 1]))
+    test = world.draw(min(_TEST_QUESTIONS, _TEST_CELLS // cells_each + 1), np.random.default_rng([seed, 1]))
     points = []
     for length in lengths:
         losses = []
         for repeat in range(repeats):
             history = world.draw(length, np.random.default_rng([seed, 2, length, repeat])).history
-            try:
-                pooled = trained(method, history, settings)(test.history.panel)
-            except InputError:  # the history is too short for this learner
-                pooled = trained("mean", history, settings)(test.history.panel)
+            pooled = failures.trained(method, history, settings)(test.history.panel)
             losses.append(squared_length(pooled - test.best).mean())
             advance(length)
         error = float(np.std(losses, ddof=1) / np.sqrt(repeats)) if repeats > 1 else None

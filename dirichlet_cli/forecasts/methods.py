@@ -1,12 +1,16 @@
 """Pools and learners by name."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+import numpy as np
 
 from dirichlet_cli.arrays import Array
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.forecasts.settings import FOR_TWO_OUTCOMES, LEARNERS, Settings
+from dirichlet_cli.wording import counted
 
 
 def pooled(
@@ -28,7 +32,10 @@ def pooled(
         case "neyman":
             return pools.neyman(panel, settings.floor)
     assert log_base_rate is not None
-    return pools.bayes(panel, settings.floor, log_base_rate)
+    # A floor above an outcome's base rate would turn a forecast against it into evidence for it.
+    return pools.bayes(
+        panel, np.minimum(settings.floor, pools.softmax(log_base_rate))[:, None], log_base_rate
+    )
 
 
 def trained(
@@ -40,6 +47,24 @@ def trained(
     from dirichlet_cli.forecasts.learners import learner
 
     return learner(method).learn(history, settings).predict
+
+
+class Failures:
+    """The fits that a learner could not make. The mean stands in for them."""
+
+    def __init__(self) -> None:
+        self._problems: defaultdict[str, list[str]] = defaultdict(list)
+
+    def trained(self, method: str, history: History, settings: Settings) -> Callable[[Panel], Array]:
+        try:
+            return trained(method, history, settings)
+        except InputError as error:
+            self._problems[method].append(error.problem)
+            return pools.mean
+
+    def notes(self) -> Iterator[str]:
+        for method, problems in self._problems.items():
+            yield f"{method} gave the mean in {counted(len(problems), 'fit')}; in the last, {problems[-1]}"
 
 
 def check_outcomes(method: str, count: int) -> None:

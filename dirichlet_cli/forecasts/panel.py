@@ -47,7 +47,7 @@ class Panel:
         """From a value for each question to that value for each of its forecasts."""
         return np.repeat(values, self.sizes, axis=-1)
 
-    def logarithms(self, floor: float) -> Array:
+    def logarithms(self, floor: float | Array) -> Array:
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(np.maximum(self.forecasts, floor)))
 
@@ -81,6 +81,11 @@ class History:
 
     def __len__(self) -> int:
         return len(self.truth)
+
+    @property
+    def days(self) -> Array | None:
+        """What puts the questions in order of time, if anything does."""
+        return self.asked if self.resolved is None else self.resolved
 
     def only(self, questions: Array) -> "History":
         return replace(

@@ -43,7 +43,11 @@ def geometric(panel: Panel, floor: float, weights: Array | None = None) -> Array
     if weights is None:
         return softmax(panel.means(logarithms))
     # A forecaster with no weight has no veto.
-    return softmax(panel.sums(np.where(weights > 0, logarithms, 0) * weights) / panel.sums(weights))
+    return from_logarithms(panel, np.where(weights > 0, logarithms, 0), weights)
+
+
+def from_logarithms(panel: Panel, logarithms: Array, weights: Array) -> Array:
+    return softmax(panel.sums(logarithms * weights) / panel.sums(weights))
 
 
 def neyman(panel: Panel, floor: float) -> Array:
@@ -53,7 +57,7 @@ def neyman(panel: Panel, floor: float) -> Array:
     return softmax(power * panel.means(panel.logarithms(floor)))
 
 
-def bayes(panel: Panel, floor: float, log_base_rate: Array) -> Array:
+def bayes(panel: Panel, floor: float | Array, log_base_rate: Array) -> Array:
     """fⱼ ∝ Πᵢ rᵢⱼ / πⱼⁿ⁻¹, the best there is when forecasters are independent given the truth."""
     return softmax(panel.sums(panel.logarithms(floor)) - np.outer(log_base_rate, panel.sizes - 1))
 

@@ -70,6 +70,8 @@ class Backtest:
     methods: list["Standing"]
     verdict: str
     forecasters: list["Standing"] | None
+    calibrated_on: str | None
+    """The one outcome that calibration is measured on, where there are two."""
     calibration: dict[str, list["Bin"]]
     predictions: Mapping[str, Pooled] | None
     """Each method's out-of-sample forecasts, if they were asked for."""

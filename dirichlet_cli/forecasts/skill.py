@@ -10,6 +10,8 @@ from dirichlet_cli.forecasts.panel import History
 
 LEVEL = 0.95
 _ENOUGH_DAYS = 10
+_UNSEEN_UPSETS = 2
+"""Boldness looks safe until an upset comes, so the error allows for this many more than were seen."""
 
 
 class Skills(NamedTuple):
@@ -25,15 +27,18 @@ class Skills(NamedTuple):
 
 def clusters_of(history: History) -> Array:
     """Questions of one day share their luck, so they count as one where there are days enough."""
-    if history.resolved is not None:
-        days, day = np.unique(history.resolved, return_inverse=True)
+    if history.days is not None:
+        days, day = np.unique(history.days, return_inverse=True)
         if len(days) >= _ENOUGH_DAYS:
             return np.asarray(day)
     return np.asarray(np.unique(history.event, return_inverse=True)[1])
 
 
-def skills(contestant: Array, cluster: Array, loss: Array, reference: Array) -> Skills:
-    """From one entry for each contestant and question. The error is that of a ratio of cluster sums."""
+def skills(contestant: Array, cluster: Array, loss: Array, reference: Array, worst: Array) -> Skills:
+    """From one entry for each contestant and question. The error is that of a ratio of cluster sums.
+
+    `worst` is the most that any truth could have cost beyond the reference.
+    """
     span = int(cluster.max()) + 1
     pairs, pair = compact(contestant * span + cluster, (int(contestant.max()) + 1) * span)
     owner, own, theirs = pairs // span, np.bincount(pair, loss), np.bincount(pair, reference)
@@ -41,6 +46,7 @@ def skills(contestant: Array, cluster: Array, loss: Array, reference: Array) -> 
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = np.bincount(owner, own) / np.where(total > 0, total, np.nan)
         scatter = np.bincount(owner, (own - ratio[owner] * theirs) ** 2)
+        scatter = scatter + _UNSEEN_UPSETS * np.bincount(contestant, worst**2) / np.bincount(contestant)
         return Skills(
             1 - ratio, np.sqrt(scatter * count / np.where(count > 1, count - 1, np.nan)) / total, count
         )

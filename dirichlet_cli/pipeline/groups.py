@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from gmpy2 import mpq
 
-from dirichlet_cli.arrays import Array
+from dirichlet_cli.arrays import Array, magnitude, times
 from dirichlet_cli.files.bulk.numbers import Numbers
-from dirichlet_cli.society.block import magnitude, times
 from dirichlet_cli.society.tally import Carrier, Tally
 
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 1], np.uint64)[:, None]

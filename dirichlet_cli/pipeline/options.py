@@ -95,5 +95,10 @@ def check_range(flag: str, given: int | None, least: int, most: int) -> None:
         raise InputError(f"{given:,} is {broken}", f"give a number from {least:,} to {most:,}", place=flag)
 
 
+def check_seed(seed: object) -> None:
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise InputError(f"{seed!r} is not a seed", "give an integer, 0 or more", place="--seed")
+
+
 def _prior(given: object) -> GivenPrior | None:
     return validated_setting({"prior": per_outcome(given) if isinstance(given, str) else given}).prior

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, cast
+from operator import attrgetter
+from typing import Any, NamedTuple
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from dirichlet_cli.files.readers import society_reader
 from dirichlet_cli.files.records import Batch, Record
@@ -20,8 +21,16 @@ class Row(NamedTuple):
     position: int
     name: str | None
     stated_weight: Stated | None
-    p: Sequence[Stated]
     b: Stated
+    tops: Sequence[mpz]
+    bottoms: Sequence[mpz]
+    places: Sequence[int | None]
+    """p, as the parts of each `Stated`, which cost less to make. Places below 0 mean a fraction too."""
+
+    @property
+    def p(self) -> list[Stated]:
+        shown = (None if places is None or places < 0 else places for places in self.places)
+        return list(map(Stated, self.tops, self.bottoms, shown))
 
     @property
     def weight(self) -> mpq:
@@ -40,9 +49,8 @@ def read_rows(
             account, member = accounts.admitted(record, Type)
             if member is not None:
                 weight = member.mass or (stated(member.agents) if member.agents else None)
-                rows[account].append(
-                    Row(record.position, member.name, weight, cast(list[Stated], member.p), member.b)
-                )
+                p = zip(*map(attrgetter("numerator", "denominator", "places"), member.p), strict=True)
+                rows[account].append(Row(record.position, member.name, weight, member.b, *p))
         done += batch.size
         progress(done / source.size)
     run.stopwatch.lap("read")
@@ -56,12 +64,12 @@ def _read_in_bulk(batch: Batch, accounts: Accounts, rows: dict[Account, list[Row
     if columns is None or "b" not in columns.numbers:
         return batch.records()
     plain = columns.well_formed().nonzero()[0]
-    cells = iter(columns.vector[:, plain].stated())
-    vectors = zip(*[cells] * len(columns.vector.top), strict=True)
+    p = columns.vector[:, plain]
+    vectors = (array.T.tolist() for array in (p.top, p.whole_bottoms(), p.places))
     weights = columns.weights[plain].stated() if columns.weighting else [None] * len(plain)
     matches = columns.numbers["b"][plain].stated()
     positions = columns.positions[columns.rows[plain]].tolist()
-    made = map(Row, positions, columns.texts("name", plain), weights, vectors, matches)
+    made = map(Row, positions, columns.texts("name", plain), weights, matches, *vectors)
     for row, heading, question in zip(
         made, columns.headings_of(plain), columns.texts("question", plain), strict=True
     ):

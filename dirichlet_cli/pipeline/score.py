@@ -79,7 +79,7 @@ def _claims(account: Account, rows: Sequence[Row], run: Run[Settlement]) -> list
         try:
             if fault := summary_row_fault(row.name):
                 raise fault
-            claims.append(Claim.stated(row.p, row.b))
+            claims.append(Claim.of(row.tops, row.bottoms, row.b))
         except DaggError as error:
             record = Record(account.heading, row.position, {"name": row.name, "question": account.question})
             run.faults.append(record.placed(error))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from gmpy2 import mpq
 
-from dirichlet_cli.arrays import Array
+from dirichlet_cli.arrays import Array, times
 from dirichlet_cli.files.bulk.numbers import Numbers
-from dirichlet_cli.society.block import MOST, WordPrior, times
+from dirichlet_cli.society.block import MOST, WordPrior
 from dirichlet_cli.society.precision import Precision
 from dirichlet_cli.society.prior import Prior
 from dirichlet_cli.society.reading import STATED_SUM_TOLERANCE, Reading

@@ -9,7 +9,7 @@ from dirichlet_cli import limits
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.settings import given_outcomes
 from dirichlet_cli.pipeline.jobs import Progress, no_progress
-from dirichlet_cli.pipeline.options import Options, check_range, option
+from dirichlet_cli.pipeline.options import Options, check_range, check_seed, option
 from dirichlet_cli.society.outcomes import Outcomes
 from dirichlet_cli.society.prior import Prior
 from dirichlet_cli.society.results import ReportedSociety, Reporter
@@ -35,6 +35,7 @@ def simulate(
     common = option("--prior", lambda values: Prior.over(labels, values), given)
     assert common is not None
     fewest, most = _range(observations)
+    check_seed(seed)
     check_range("--types", types, 1, limits.SIMULATED_OBSERVATIONS)
 
     def drawn() -> Iterator[Roster]:

@@ -11,7 +11,7 @@ from dirichlet_cli.errors import DaggError, InputError
 from dirichlet_cli.files.settings import given_outcomes, per_outcome
 from dirichlet_cli.files.source import Source
 from dirichlet_cli.pipeline.jobs import Input, Progress, Run, no_progress, run_job
-from dirichlet_cli.pipeline.options import Options, check_range, option
+from dirichlet_cli.pipeline.options import Options, check_range, check_seed, option
 from dirichlet_cli.pipeline.recover import recovery_of
 from dirichlet_cli.pipeline.survey import survey
 from dirichlet_cli.rational import Stated, brief, stated
@@ -44,10 +44,11 @@ class Inquiry:
         cls, rule: str | Rule, deviations: int, seed: int, p: object, b: object, only: str | None
     ) -> "Inquiry":
         check_range("--deviations", deviations, 0, limits.DEVIATIONS)
+        check_seed(seed)
         if (p is None) != (b is None):
             raise InputError("a misreport has both a p and a b", "pass --p and --b together")
         chosen = rule_named(rule) if isinstance(rule, str) else rule
-        return cls(chosen, deviations, seed, option("--p", _shares, p), option("--b", stated, b), only)
+        return cls(chosen, deviations, int(seed), option("--p", _shares, p), option("--b", stated, b), only)
 
     def misreport(self, outcomes: Outcomes) -> Claim | None:
         if self.p is None or self.b is None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from gmpy2 import mpq, mpz
 
-from dirichlet_cli.arrays import Array
+from dirichlet_cli.arrays import Array, magnitude, times
 from dirichlet_cli.society.prior import Prior
 from dirichlet_cli.society.reading import Evidence
 from dirichlet_cli.society.roster import Entry
@@ -65,19 +65,6 @@ class Block:
             tops=times(self.tops, int(factor.numerator)),
             bottoms=times(self.bottoms, int(factor.denominator)),
         )
-
-
-def times(left: Array, right: Array | int) -> Array:
-    """The product: in signed words where it surely fits, and else in Python's integers."""
-    kind = np.int64 if magnitude(left) * magnitude(right) < 2**63 else object
-    return np.asarray(np.asarray(left, kind) * np.asarray(right, kind))
-
-
-def magnitude(values: Array | int) -> int:
-    """No less than any of the values, whatever its sign, nor than 1."""
-    if isinstance(values, int):
-        return max(abs(values), 1)
-    return max(int(values.max(initial=1)), -int(values.min(initial=0)))
 
 
 class WordPrior:

@@ -14,8 +14,12 @@ GivenPrior: TypeAlias = mpq | Sequence[mpq] | Mapping[str, mpq]
 
 def over_one_denominator(values: Sequence[mpq | Stated]) -> tuple[list[mpz], mpz]:
     """Numerators over the least common multiple of the denominators."""
-    denominator = lcm(*{value.denominator for value in values})
-    return [value.numerator * (denominator // value.denominator) for value in values], denominator
+    return with_one_bottom([value.numerator for value in values], [value.denominator for value in values])
+
+
+def with_one_bottom(tops: Sequence[mpz], bottoms: Sequence[mpz]) -> tuple[list[mpz], mpz]:
+    common = lcm(*set(bottoms))
+    return [top * (common // bottom) for top, bottom in zip(tops, bottoms, strict=True)], common
 
 
 class Prior:

@@ -1,6 +1,7 @@
 """The score that a report earns once the samples are drawn."""
 
 from collections.abc import Sequence
+from operator import mul
 from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
@@ -8,7 +9,7 @@ from gmpy2 import mpq, mpz
 from dirichlet_cli.errors import UnreachableError
 from dirichlet_cli.rational import Stated, approximate, brief
 from dirichlet_cli.society.logarithms import LogSum
-from dirichlet_cli.society.prior import over_one_denominator
+from dirichlet_cli.society.prior import with_one_bottom
 from dirichlet_cli.society.reading import STATED_SUM_TOLERANCE
 from dirichlet_cli.society.recovery import Report
 from dirichlet_cli.society.rules import Rule, Terms
@@ -27,11 +28,15 @@ class Claim(NamedTuple):
 
     @classmethod
     def stated(cls, p: Sequence[Stated], b: Stated) -> "Claim":
+        return cls.of([share.numerator for share in p], [share.denominator for share in p], b)
+
+    @classmethod
+    def of(cls, tops: Sequence[mpz], bottoms: Sequence[mpz], b: Stated) -> "Claim":
         """A p that nearly sums to 1 is rescaled."""
-        shares, whole = over_one_denominator(p)
+        shares, whole = with_one_bottom(tops, bottoms)
         total = sum(shares)
         if min(shares) < 0 or not 0 <= b.numerator <= b.denominator:
-            value = next(number for number in (*p, b) if not 0 <= number.value <= 1)
+            value = next(number for number in (*map(mpq, tops, bottoms), b.value) if not 0 <= number <= 1)
             raise UnreachableError(f"{brief(value)} is not a probability", "keep p and b from 0 to 1")
         if total != whole and abs(total - whole) > STATED_SUM_TOLERANCE * whole:
             remedy = f"make p sum to 1, to within {approximate(STATED_SUM_TOLERANCE)}"
@@ -40,7 +45,7 @@ class Claim(NamedTuple):
 
     @property
     def squares(self) -> mpq:
-        return mpq(sum([share * share for share in self.shares]), self.total * self.total)
+        return mpq(sum(map(mul, self.shares, self.shares)), self.total * self.total)
 
     @property
     def report(self) -> Report:

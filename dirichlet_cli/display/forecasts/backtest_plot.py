@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dirichlet_cli.display.figures import FAINT, INK, WARNING, figure
+from dirichlet_cli.display.figures import FAINT, INK, WARNING, caption, figure
 from dirichlet_cli.forecasts.backtest import Standing
 from dirichlet_cli.forecasts.results import Backtest
 from dirichlet_cli.wording import counted
@@ -60,7 +60,7 @@ def _draw_calibration(axes: "Axes", result: Backtest) -> None:
         )
     axes.set(
         title="Calibration; a dot's area is its cases",
-        xlabel="probability given",
+        xlabel="probability given" + (f" to {caption(result.calibrated_on)}" if result.calibrated_on else ""),
         ylabel="share that happened",
     )
     axes.set_aspect("equal")

@@ -14,6 +14,7 @@ from dirichlet_cli.wording import counted
 
 _STYLES = {"better": "green", "worse": "red"}
 _MOST_FORECASTERS = 100
+_WIDTH_FOR_VERDICTS = 66
 
 
 def show_backtest(run: Run[Backtest], stream: IO[str]) -> None:
@@ -42,7 +43,8 @@ def _show_standings(console: Console, standings: Sequence[Standing], kind: str) 
     parts.add_text_column(table, kind)
     for header in ("Brier", "log" if is_method else "coverage", "skill", "95% interval"):
         parts.add_number_column(table, header)
-    table.add_column(no_wrap=True)
+    if has_room := console.width >= _WIDTH_FOR_VERDICTS:
+        table.add_column(no_wrap=True)
     for each in standings:
         log_score = "inf" if each.log_score is None else f"{each.log_score:.3f}"
         is_reference = is_method and each.name == "mean"
@@ -52,7 +54,7 @@ def _show_standings(console: Console, standings: Sequence[Standing], kind: str) 
             log_score if is_method else f"{each.coverage:.1%}",
             "" if each.skill is None or is_reference else _signed(each.skill) + "%",
             "" if each.interval is None or is_reference else " to ".join(map(_signed, each.interval)),
-            Text(each.verdict, _STYLES[each.verdict]) if each.verdict in _STYLES else "",
+            *[Text(each.verdict, _STYLES[each.verdict]) if each.verdict in _STYLES else ""] * has_room,
         )
     parts.show(console, table)
 

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from dirichlet_cli.arrays import Array
+from dirichlet_cli.arrays import Array, times
 from dirichlet_cli.files.bulk.cells import Cells
 from dirichlet_cli.files.bulk.numbers import FRACTION, Numbers
 from dirichlet_cli.files.records import Heading, Record
-from dirichlet_cli.society.block import Block, times
+from dirichlet_cli.society.block import Block
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,7 @@ class Columns:
 
     def block(self, some: Array | slice, counts: Array, divisors: Array) -> Block:
         weights, names = self.weights[some], self.names(some)
-        powers = np.array([10**places for places in range(int(weights.places.max(initial=0)) + 1)], object)
-        bottoms = times(weights.bottom, times(powers, 1).take(weights.places, mode="clip"))
+        bottoms = weights.whole_bottoms()
         return Block(self.positions[self.rows[some]], names, times(weights.top, 1), bottoms, counts, divisors)
 
     def headings_of(self, some: Array) -> list[Heading]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dirichlet_cli.arrays import Array
+from dirichlet_cli.arrays import Array, times
 from dirichlet_cli.files.bulk.cells import Bytes, Cells
 from dirichlet_cli.rational import Stated
 
@@ -41,11 +41,10 @@ class Numbers:
         return np.not_equal(self.places, FRACTION)
 
     def stated(self) -> list[Stated]:
-        """Type after type."""
         return [
             Stated(top, bottom) if places == FRACTION else Stated(top, 10**places, places)
             for top, bottom, places in zip(
-                *(array.T.ravel().tolist() for array in (self.top, self.bottom, self.places)), strict=True
+                *(array.tolist() for array in (self.top, self.bottom, self.places)), strict=True
             )
         ]
 
@@ -67,6 +66,11 @@ class Numbers:
             error = a * c - product + a * d + b * c + b * d
             values += (top - product - error + (self.top - top.astype(np.uint64)).view(np.int64)) / bottom
         return values, (self.places <= _EXACT_PLACES) & (self.bottom < 2**53)
+
+    def whole_bottoms(self) -> Array:
+        """The whole denominators, as Python's integers if they must be."""
+        powers = np.array([10**places for places in range(int(self.places.max(initial=0)) + 1)], object)
+        return times(self.bottom, times(powers, 1).take(self.places, mode="clip"))
 
     def denominators(self) -> Array:
         """The whole denominator, or 0 where it does not fit in 64 bits."""

@@ -1,4 +1,4 @@
-"""Everything that needs polars: Parquet, and data frames from Python."""
+"""Everything that needs polars: Parquet, Arrow, and data frames from Python."""
 
 from functools import partial
 from typing import IO, Any
@@ -15,12 +15,13 @@ from dirichlet_cli.files.table import label_in
 from dirichlet_cli.wording import printable, quoted
 
 
-def parquet_frame(stream: IO[bytes]) -> pl.DataFrame:
+def stored_frame(stream: IO[bytes]) -> pl.DataFrame:
+    data = stream.read()
     try:
-        return pl.read_parquet(stream.read())
+        return pl.read_parquet(data) if data.startswith(b"PAR1") else pl.read_ipc(data)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(
-            f"it is not a whole Parquet file: {printable(str(error))}", "write it again"
+            f"it is not a whole Parquet or Arrow file: {printable(str(error))}", "write it again"
         ) from None
 
 

@@ -1,6 +1,7 @@
 """A hubverse folder: model-output/MODEL/*.csv or *.parquet, and target-data/oracle-output.csv."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,12 +20,14 @@ from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, outcome_fin
 from dirichlet_cli.files.source import name_of
 from dirichlet_cli.forecasts.results import HubLayout
 from dirichlet_cli.society.outcomes import folded
-from dirichlet_cli.wording import listed
+from dirichlet_cli.wording import listed, quoted
 
 _SUBMISSION = Form("submission", ("output_type", "output_type_id", "value"), (), {}, numbers="value")
 _ORACLE = Form("oracle", ("output_type", "output_type_id", "oracle_value"), (), {}, numbers="oracle_value")
 _ABSENT = "NA"
 """What a hub writes for a key that does not apply. A blank cell and a null mean the same."""
+_TYPED_TAIL = re.compile(r"^(-?[0-9]+)\.0$|^([0-9-]{10})[ T]00:00:00$")
+"""What a data frame adds to a whole number or a date."""
 _USUAL_ORDER = ("reference_date", "origin_date", "target", "horizon", "target_end_date", "location")
 _LINES = 1 << 40
 """A row's position is its file's number times this, plus its position there."""
@@ -46,6 +49,13 @@ def is_hub(given: Any) -> bool:
 def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
     root = given.resolve().parent if given.resolve().name == "model-output" else given
     paths = list(_submissions(given if root is not given else root / "model-output"))
+    where = dict(options.where)
+    if wanted := where.pop("model_id", None):
+        if unknown := sorted(wanted.difference(path.parent.name for path in paths)):
+            raise InputError(
+                f"no model is named {quoted(unknown[0])}", "use a folder's name", place="--where"
+            )
+        paths, options = [path for path in paths if path.parent.name in wanted], options._replace(where=where)
     sheets = [(path, sheet) for path in paths if len(sheet := _pmf_rows(path, _SUBMISSION, options))]
     if not sheets:
         problem = (
@@ -60,6 +70,7 @@ def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
     columns = [name for name in sheet.names if name not in (*_SUBMISSION.required, *options.ignore)]
     columns.sort(key=lambda name: (*_USUAL_ORDER, name).index(name))
     keys, question = _keys(sheet, columns)
+    sheet.notes.extend(_padding_notes(sheet, columns))
     labels = [" | ".join(value.replace("|", "||") for value in key) for key in keys]
     outcome = sheet.filled_labels(sheet.names.index("output_type_id"))
     entries = Entries(
@@ -78,6 +89,10 @@ def read_oracle(
     """From the hub's own oracle file, unless another is given."""
     paths = [hub.root / "target-data" / f"oracle-output.{extension}" for extension in ("csv", "parquet")]
     own_file = next((path for path in paths if path.exists()), paths[0])
+    if given is None and not own_file.is_file():
+        raise InputError(
+            "the hub has no such file", "pass an oracle file as --truth", place=name_of(own_file)
+        )
     sheet = _pmf_rows(own_file if given is None else given, _ORACLE, options._replace(percent=False))
     shared = [name for name in hub.layout.columns if name in sheet.names]
     keys, row_key = _keys(sheet, shared)
@@ -109,25 +124,20 @@ def _days(hub: Hub, questions: Sequence[str]) -> tuple[Array | None, Array | Non
 
     def days(*names: str) -> Array | None:
         name = next((name for name in names if name in hub.layout.columns), None)
-        if name is None:
+        if name is None or (cells := Coded.of(hub.column(name, questions))).labels == [_ABSENT]:
             return None
-        cells = Coded.of(hub.column(name, questions))
         try:
             return np.array([day_in(label) for label in cells.labels])[cells.codes]
         except InputError as error:
-            remedy = "choose a target that has dates, with --where target=..."
+            remedy = "choose one target, with --where target=..."
             raise InputError(error.problem, remedy, place=f"{name_of(hub.root)}, {name}") from None
 
-    resolved, asked = days("target_end_date", "target_date"), days("reference_date", "origin_date")
-    if resolved is None and asked is not None:
-        # With no day of resolution, no question is known to be resolved before another is asked.
-        resolved = np.full(len(asked), asked.max())
-    return resolved, resolved if asked is None else asked
+    return days("target_end_date", "target_date"), days("reference_date", "origin_date", "forecast_date")
 
 
 def _submissions(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.glob("*/*")):
-        if path.suffix.lower() in (".csv", ".parquet") and not path.name.startswith("."):
+        if path.suffix.lower() in (".csv", ".parquet", ".arrow") and not path.name.startswith("."):
             yield path
 
 
@@ -137,7 +147,17 @@ def _pmf_rows(given: Any, form: Form, options: ReadOptions) -> Sheet:
     kinds = sheet.labels(names.index("output_type"))
     sheet = sheet.only(kinds.among({label for label in kinds.labels if folded(label) == "pmf"}))
     named = [index for index, name in enumerate(names) if name and name != "model_id"]
-    return sheet.with_columns([names[index] for index in named], [sheet.columns[index] for index in named])
+    columns = [
+        cells
+        if isinstance(cells := sheet.columns[index], Values) or names[index] in form.required
+        else _as_keys(cells)
+        for index in named
+    ]
+    return sheet.with_columns([names[index] for index in named], columns)
+
+
+def _as_keys(cells: Coded) -> Coded:
+    return cells.relabelled([_TYPED_TAIL.sub(r"\1\2", label) or _ABSENT for label in cells.labels])
 
 
 def _joined(name: str, sheets: list[Sheet]) -> Sheet:
@@ -172,11 +192,18 @@ def _keys(sheet: Sheet, names: Sequence[str]) -> tuple[list[tuple[str, ...]], Ar
     keys: list[tuple[str, ...]] = [()]
     codes = np.zeros(len(sheet), np.int64)
     for name in names:
-        cells = sheet.labels(sheet.names.index(name))
-        labels, own = cells.relabelled([label or _ABSENT for label in cells.labels])
+        labels, own = sheet.labels(sheet.names.index(name))
         distinct, codes = compact(codes * len(labels) + own, len(keys) * len(labels))
         keys = [(*keys[pair // len(labels)], labels[pair % len(labels)]) for pair in distinct.tolist()]
     return keys, codes
+
+
+def _padding_notes(sheet: Sheet, names: Sequence[str]) -> Iterator[str]:
+    for name in names:
+        labels = set(sheet.labels(sheet.names.index(name)).labels)
+        if padded := sorted(label for label in labels if label[0] == "0" and label.lstrip("0") in labels):
+            pair = f"{quoted(padded[0])} and {quoted(padded[0].lstrip('0'))}"
+            yield f"{sheet.file}: {pair} in {name} are kept apart; if they are one, spell them alike"
 
 
 def _is_latest(sheet: Sheet, row_key: Array) -> Array:

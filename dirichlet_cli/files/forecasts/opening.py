@@ -70,12 +70,12 @@ def read_sheet(given: Any, form: Form, options: ReadOptions) -> Sheet:
             if isinstance(given, Source)
             else open_source(given, options.encoding) as source
         ):
-            if not source.is_parquet:
+            if not source.is_typed:
                 return _text_sheet(source, form, options.percent)
-            from dirichlet_cli.files.forecasts.frames import parquet_frame
+            from dirichlet_cli.files.forecasts.frames import stored_frame
 
             with source.open_bytes() as stream:
-                return _typed_sheet(name, parquet_frame(stream), form, options.percent)
+                return _typed_sheet(name, stored_frame(stream), form, options.percent)
     except InputError as error:
         raise error.at(name) from None
 

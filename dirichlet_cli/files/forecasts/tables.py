@@ -11,7 +11,7 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet, resolved
 from dirichlet_cli.files.forecasts.sheet import Sheet
-from dirichlet_cli.files.forecasts.times import moment_in
+from dirichlet_cli.files.forecasts.times import days_among, moment_in
 from dirichlet_cli.rational import is_number, parse
 from dirichlet_cli.society.outcomes import folded
 from dirichlet_cli.wording import counted, listed, quoted
@@ -112,8 +112,8 @@ def read_entries(given: Any, options: ReadOptions) -> Entries:
         names = list(shares) or ["yes", "no"]
         outcome = Coded(names, np.arange(len(names))[:, None]).relabelled(names)
         values = values if shares else np.vstack((values, 1 - values))
-    times = _times(sheet, fields["time"]) if "time" in fields else None
-    return answered(Entries(sheet, question, forecaster, outcome, values, times))
+    entries = answered(Entries(sheet, question, forecaster, outcome, values))
+    return entries._replace(times=_times(entries.sheet, fields["time"])) if "time" in fields else entries
 
 
 def filtered(sheet: Sheet, options: ReadOptions) -> Sheet:
@@ -168,14 +168,17 @@ def answered(entries: Entries) -> Entries:
 
 def _times(sheet: Sheet, column: int) -> Times:
     cells = sheet.filled_labels(column)
-    days = None
+    days: list[int] | None
     values: list[Any]
     if all(is_number(label.replace(",", ".")) for label in cells.labels):
         values = sheet.converted(column, cells, lambda label: parse(sheet.number_text(label)).value)
         in_order = sorted(set(values))
+        days = days_among(in_order)
     else:
         values = sheet.converted(column, cells, moment_in)
         in_order = sorted(set(values))
-        days = np.array([moment.toordinal() for moment in in_order])
+        days = [moment.toordinal() for moment in in_order]
     rank = {value: number for number, value in enumerate(in_order)}
-    return Times(np.array([rank[value] for value in values], np.int64)[cells.codes], days)
+    return Times(
+        np.array([rank[value] for value in values], np.int64)[cells.codes], np.array(days) if days else None
+    )

@@ -30,7 +30,12 @@ class Truths(NamedTuple):
     event: Array
     resolved: Array | None
     asked: Array | None
+    """Days, where they are known."""
     notes: list[str]
+
+    def only(self, questions: Array) -> "Truths":
+        resolved, asked = (None if days is None else days[questions] for days in (self.resolved, self.asked))
+        return Truths(self.outcome[questions], self.event[questions], resolved, asked, self.notes)
 
 
 def read_truths(
@@ -63,17 +68,22 @@ def read_truths(
     ):
         days = np.zeros(len(questions), np.int64)
         days[question] = _per_row(sheet, fields["date"], _day)
-    return Truths(outcome, np.arange(len(questions)), days, days, sheet.notes)
+    return Truths(outcome, np.arange(len(questions)), days, None, sheet.notes)
+
+
+def sense_of(label: str) -> bool | None:
+    """Whether it means yes or no, if either."""
+    return _YES_OR_NO.get(folded(label))
 
 
 def outcome_finder(outcomes: Sequence[str]) -> Callable[[str], int]:
     """Finds an outcome by its label in any letter case, and yes or no by any of their spellings."""
     known = Outcomes(tuple(outcomes), ordered=False)
-    senses = [_YES_OR_NO.get(folded(outcome)) for outcome in outcomes]
+    senses = [sense_of(outcome) for outcome in outcomes]
     is_binary = senses in ([False, True], [True, False])
 
     def find(label: str) -> int:
-        sense = _YES_OR_NO.get(folded(label))
+        sense = sense_of(label)
         return senses.index(sense) if is_binary and sense is not None else known.index(label)
 
     return find

@@ -1,6 +1,7 @@
 """A file of forecasters' weights."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,11 @@ WEIGHTS = Form("weights", ("forecaster", "weight"), (), {})
 
 def read_weights(given: Any, forecasters: Sequence[str], options: ReadOptions) -> tuple[Array, list[str]]:
     """A weight for each of the forecasters, the largest being 1, and any notes."""
-    if isinstance(given, Mapping):
-        given = {"forecaster": list(map(str, given)), "weight": list(map(str, given.values()))}
+    # A dictionary or a pandas series by forecaster, unless it is a dictionary of columns.
+    if hasattr(given, "items") and all(
+        np.isscalar(weight) or isinstance(weight, Number) for _, weight in given.items()
+    ):
+        given = [{"forecaster": str(name), "weight": str(weight)} for name, weight in given.items()]
     sheet = read_sheet(given, WEIGHTS, options)
     fields = resolved(sheet, WEIGHTS, options).fields
     names, cells = sheet.filled_labels(fields["forecaster"]), sheet.labels(fields["weight"])
@@ -33,7 +37,7 @@ def read_weights(given: Any, forecasters: Sequence[str], options: ReadOptions) -
     if absent := [name for name in forecasters if name not in weights]:
         raise InputError(
             f"there is no weight for {listed(map(quoted, absent))}",
-            "give every forecaster one; a weight of 0 leaves them out",
+            "give every forecaster one; a weight of 0 gives them no say",
             place=sheet.file,
         )
     largest = max(weights[name] for name in forecasters) or 1

@@ -28,13 +28,13 @@ class Empirical(Model):
 
     @classmethod
     def fit(cls, history: History, settings: Settings) -> dict[str, Any]:
-        return {"profiles": tabulate(digests(history.panel), history.truth, len(history.outcomes))}
+        return {"profiles": tabulate(history)}
 
     def by_outcome(self) -> list[Sized]:
         return list(self.profiles.values())
 
     def predict(self, panel: Panel) -> Array:
-        counts = look_up(self.profiles, digests(panel), len(self.outcomes))
+        counts = look_up(self.profiles, panel)
         return pools.normalized(np.where(counts.any(axis=0), counts, pools.mean(panel)))
 
     def facts(self) -> list[Fact]:
@@ -51,17 +51,20 @@ class Empirical(Model):
         return sum(sum(counts) == 1 for counts in self.profiles.values())
 
 
-def tabulate(profiles: Array, truth: Array, outcomes: int) -> dict[str, list[int]]:
-    distinct, profile = np.unique(profiles, return_inverse=True)
-    counts = np.bincount(profile * outcomes + truth, minlength=len(distinct) * outcomes)
+def tabulate(history: History) -> dict[str, list[int]]:
+    (distinct, profile), outcomes = (
+        np.unique(digests(history.panel), return_inverse=True),
+        len(history.outcomes),
+    )
+    counts = np.bincount(profile * outcomes + history.truth, minlength=len(distinct) * outcomes)
     return dict(
         zip(map("{:016x}".format, distinct.tolist()), counts.reshape(-1, outcomes).tolist(), strict=True)
     )
 
 
-def look_up(table: dict[str, list[int]], profiles: Array, outcomes: int) -> Array:
-    distinct, profile = np.unique(profiles, return_inverse=True)
-    unseen = [0] * outcomes
+def look_up(table: dict[str, list[int]], panel: Panel) -> Array:
+    distinct, profile = np.unique(digests(panel), return_inverse=True)
+    unseen = [0] * len(panel.forecasts)
     return np.array([table.get(f"{each:016x}", unseen) for each in distinct.tolist()], float).T[:, profile]
 
 

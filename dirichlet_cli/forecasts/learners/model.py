@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sized
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -10,7 +10,7 @@ from dirichlet_cli.arrays import Array
 from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.forecasts.settings import Settings
 
-VERSION = 1
+VERSION: Final = 1
 
 Fact = tuple[str, str]
 Coefficient = Annotated[float, Field(ge=-1e12, le=1e12)]
@@ -34,7 +34,7 @@ class Model(Part):
     def learn(cls, history: History, settings: Settings) -> Self:
         return cls(
             format="dagg-model",
-            version=1,
+            version=VERSION,
             method=cls.__name__.lower(),
             outcomes=list(history.outcomes),
             floor=settings.floor,

@@ -1,6 +1,7 @@
 """The job of `dagg backtest`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,16 +17,16 @@ from dirichlet_cli.forecasts.results import Backtest
 from dirichlet_cli.forecasts.settings import FOR_TWO_OUTCOMES, LEARNERS, POOLS, VETOED
 from dirichlet_cli.forecasts.splits import MOST_FITS, Split, forward_splits, random_splits
 from dirichlet_cli.pipeline.forecasts.options import (
+    check_base_rate,
     log_base_rate,
     one_of,
-    require_method,
     settings_of,
     several,
 )
 from dirichlet_cli.pipeline.forecasts.ordering import Piece, in_file_order
-from dirichlet_cli.pipeline.forecasts.reading import load_forecasts, load_history, note_floor, refuse_vetoed
+from dirichlet_cli.pipeline.forecasts.reading import load_history, note_floor, refuse_vetoed
 from dirichlet_cli.pipeline.jobs import Progress, Run, no_progress
-from dirichlet_cli.pipeline.options import check_range
+from dirichlet_cli.pipeline.options import check_range, check_seed
 from dirichlet_cli.wording import counted, listed
 
 
@@ -46,13 +47,11 @@ def backtest(
     chosen = [one_of("--method", name, (*POOLS, *LEARNERS)) for name in several(methods)]
     settings = settings_of(chosen or (*POOLS, *LEARNERS), **tuning)
     check_range("--gap", gap, 0, limits.GAP)
-    require_method("--base-rate", base_rate is not None, chosen or POOLS, ["bayes"])
-    if "bayes" in chosen and base_rate is None:
-        raise InputError("bayes needs the base rate", "pass --base-rate, or use --method independent")
+    check_seed(seed)
+    check_base_rate(base_rate, chosen or POOLS, is_optional=not chosen)
 
     run: Run[Backtest] = Run("")
-    loaded = load_forecasts(given, options, run)
-    history, numbers = load_history(loaded, truth, options, run)
+    loaded, history, numbers = load_history(given, truth, options, run)
     names = _methods(chosen, len(history.outcomes), base_rate is not None)
     splits, design = (
         _splits(history, gap, seed) if set(names) & set(LEARNERS) else ([], "no learner was asked for")
@@ -66,10 +65,7 @@ def backtest(
 
     rates = None if base_rate is None else np.array(log_base_rate(base_rate, history.outcomes))
     predictions, failures = out_of_sample(history, splits, names, settings, rates, progress)
-    run.note(
-        f"{name} had too little history in {counted(count, 'fit')}, and gave the mean there"
-        for name, count in failures.items()
-    )
+    run.note(failures.notes())
     is_tested = np.any([split.test for split in splits], axis=0) if splits else np.ones(len(history), bool)
     tested, predictions = (
         history.only(is_tested),
@@ -85,6 +81,7 @@ def backtest(
             methods=standings,
             verdict=verdict,
             forecasters=rank_forecasters(history, settings.floor) if with_forecasters else None,
+            calibrated_on=history.outcomes[1] if len(history.outcomes) == 2 else None,
             calibration={name: calibration(each, tested.truth) for name, each in predictions.items()},
             predictions={
                 name: in_file_order(
@@ -113,17 +110,26 @@ def _methods(chosen: Sequence[str], outcomes: int, has_base_rate: bool) -> list[
 
 
 def _splits(history: History, gap: int | None, seed: int) -> tuple[list[Split], str]:
-    if history.resolved is None:
+    if history.resolved is None and history.asked is None:
         if gap is not None:
             raise InputError("the truths have no dates", "add a column date, or leave it out", place="--gap")
         splits = list(random_splits(history.event, MOST_FITS, seed))
         if not splits:
             return [], "nothing was trained, since there is only one truth"
         return splits, f"{len(splits)} random folds from the seed {seed}, since there are no dates"
-    gap = 1 if gap is None else gap
-    splits, before = list(forward_splits(history, gap)), f"at least {counted(gap, 'day')} before"
+    if history.resolved is None and gap is None:
+        return (
+            [],
+            "nothing was trained, since nothing says when a truth is known: give that many days as --gap",
+        )
+    gap, first, then = 1 if gap is None else gap, "resolved", "asked"
+    if history.asked is None:
+        history, then = replace(history, asked=history.resolved), "resolved"
+    if history.resolved is None:
+        history, first = replace(history, resolved=history.asked), "asked"
+    splits, before = list(forward_splits(history, gap)), f"{first} at least {counted(gap, 'day')} before"
     if not splits:
-        return [], f"nothing was trained, since no question was resolved {before} another was asked"
+        return [], f"nothing was trained, since no question was {before} another was {then}"
     early = len(history) - sum(int(split.test.sum()) for split in splits)
-    design = f"{counted(len(splits), 'fit')}, each on questions resolved {before} those it forecast"
+    design = f"{counted(len(splits), 'fit')}, each on questions {before} those it forecast were {then}"
     return splits, f"{design}; the first {counted(early, 'question')} served only for training"

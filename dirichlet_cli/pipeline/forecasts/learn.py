@@ -11,7 +11,7 @@ from dirichlet_cli.forecasts.results import Learned
 from dirichlet_cli.forecasts.scores import brier
 from dirichlet_cli.forecasts.settings import LEARNERS, VETOED
 from dirichlet_cli.pipeline.forecasts.options import one_of, settings_of
-from dirichlet_cli.pipeline.forecasts.reading import load_forecasts, load_history, note_floor, refuse_vetoed
+from dirichlet_cli.pipeline.forecasts.reading import load_history, note_floor, refuse_vetoed
 from dirichlet_cli.pipeline.jobs import Run
 
 
@@ -21,8 +21,7 @@ def learn(
     method = one_of("--method", method, LEARNERS)
     settings = settings_of([method], **tuning)
     run: Run[Learned] = Run("")
-    loaded = load_forecasts(given, options, run)
-    history, numbers = load_history(loaded, truth, options, run)
+    loaded, history, numbers = load_history(given, truth, options, run)
     panel, questions = history.panel, loaded.forecasts.questions
     if method in VETOED and not settings.floor:
         refuse_vetoed(pools.geometric(panel, 0), numbers, questions, run)

@@ -13,7 +13,8 @@ from dirichlet_cli.rational import brief, stated
 from dirichlet_cli.society.outcomes import folded
 from dirichlet_cli.wording import listed, quoted
 
-_SMALLEST = Fraction(1, 10**300)
+_SMALLEST, _NEAREST = Fraction(1, 10**300), Fraction(1, 10**15)
+"""As a double, a number must still differ from both ends of its range."""
 
 
 def share(flag: str, given: object, *, most: Fraction = Fraction(1), ends: str = "()") -> Fraction | None:
@@ -23,7 +24,9 @@ def share(flag: str, given: object, *, most: Fraction = Fraction(1), ends: str =
         written = stated(number)
         value = Fraction(int(written.numerator), int(written.denominator))
         if not (
-            _SMALLEST < value < most or (value == 0 and ends[0] == "[") or (value == most and ends[1] == "]")
+            _SMALLEST < value < most * (1 - _NEAREST)
+            or (value == 0 and ends[0] == "[")
+            or (value == most and ends[1] == "]")
         ):
             low, high = "of at least" if ends[0] == "[" else "above", "at most" if ends[1] == "]" else "below"
             raise InputError(f"{brief(written)} is out of range", f"give a number {low} 0 and {high} {most}")
@@ -65,6 +68,14 @@ def require_method(flag: str, is_given: bool, methods: Sequence[str], users: Seq
             f"it does not apply to {listed(methods)}",
             f"leave it out, or use --method {' or '.join(users)}",
             place=flag,
+        )
+
+
+def check_base_rate(given: object, methods: Sequence[str], is_optional: bool = False) -> None:
+    require_method("--base-rate", given is not None, methods, ["bayes"])
+    if given is None and "bayes" in methods and not is_optional:
+        raise InputError(
+            "bayes needs the base rate", "pass --base-rate, or learn it with the method independent"
         )
 
 
@@ -111,6 +122,8 @@ def log_base_rate(given: Any, outcomes: Sequence[str]) -> list[float]:
 
 
 def _by_label(given: Any, outcomes: Sequence[str]) -> Mapping[str, Any]:
+    from dirichlet_cli.files.forecasts.truths import sense_of
+
     if isinstance(given, Mapping):
         return given
     values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
@@ -122,7 +135,7 @@ def _by_label(given: Any, outcomes: Sequence[str]) -> Mapping[str, Any]:
     if len(values) == 1 and len(outcomes) == 2:
         if share("", values[0]) == Fraction(1, 2):
             return {outcomes[0]: values[0]}
-        if folded(outcomes[1]) in ("yes", "true", "1"):
+        if sense_of(outcomes[1]):
             return {outcomes[1]: values[0]}
     example = listed(f"{outcome}=…" for outcome in outcomes).replace(", ", ",")
     raise InputError("nothing says which outcome each rate is for", f"name them, as in {example}")

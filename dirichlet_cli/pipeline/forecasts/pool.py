@@ -15,7 +15,13 @@ from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.methods import pooled
 from dirichlet_cli.forecasts.results import Pooled
 from dirichlet_cli.forecasts.settings import LEARNERS, POOLS, WEIGHTED
-from dirichlet_cli.pipeline.forecasts.options import log_base_rate, one_of, require_method, settings_of
+from dirichlet_cli.pipeline.forecasts.options import (
+    check_base_rate,
+    log_base_rate,
+    one_of,
+    require_method,
+    settings_of,
+)
 from dirichlet_cli.pipeline.forecasts.ordering import Piece, in_file_order
 from dirichlet_cli.pipeline.forecasts.reading import load_forecasts, note_floor, refuse_vetoed
 from dirichlet_cli.pipeline.jobs import Run
@@ -55,12 +61,7 @@ def pool(
     settings = settings_of([method], floor=floor, trim=trim)
     require_method("--weights", weights is not None, [method], WEIGHTED)
     require_method("--recency", recency, [method], WEIGHTED)
-    require_method("--base-rate", base_rate is not None, [method], ["bayes"])
-    if method == "bayes" and base_rate is None:
-        raise InputError(
-            "bayes needs the base rate",
-            "pass --base-rate, or learn it with `dagg learn --method independent`",
-        )
+    check_base_rate(base_rate, [method])
 
     run: Run[Pooled] = Run("")
     loaded = load_forecasts(given, options, run)

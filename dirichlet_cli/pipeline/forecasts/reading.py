@@ -11,8 +11,8 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.forecasts import hub as hubs
 from dirichlet_cli.files.forecasts.assembly import Forecasts, assemble
 from dirichlet_cli.files.forecasts.opening import ReadOptions
-from dirichlet_cli.files.forecasts.tables import read_entries
-from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, read_truths
+from dirichlet_cli.files.forecasts.tables import Entries, read_entries
+from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, outcome_finder, read_truths
 from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.forecasts.settings import WITH_LOGARITHMS
 from dirichlet_cli.pipeline.jobs import Run
@@ -58,27 +58,39 @@ def read_options(
 
 
 def load_forecasts(given: Any, options: ReadOptions, run: Run[Any]) -> Loaded:
-    hub, entries = (
-        hubs.read_hub(Path(given), options) if hubs.is_hub(given) else (None, read_entries(given, options))
-    )
+    return _assembled(*_entries(given, options), run)
+
+
+def _entries(given: Any, options: ReadOptions) -> tuple[hubs.Hub | None, Entries]:
+    return hubs.read_hub(Path(given), options) if hubs.is_hub(given) else (None, read_entries(given, options))
+
+
+def _assembled(hub: hubs.Hub | None, entries: Entries, run: Run[Any]) -> Loaded:
     forecasts = assemble(entries)
     run.file = forecasts.file
-    run.notes += forecasts.entries.sheet.notes
+    run.notes += entries.sheet.notes
     run.stopwatch.lap("read")
     return Loaded(forecasts, hub)
 
 
-def load_history(loaded: Loaded, truth: Any, options: ReadOptions, run: Run[Any]) -> tuple[History, Array]:
-    """The resolved questions, and their numbers among all the questions."""
-    forecasts = loaded.forecasts
-    part, truths = forecasts.shared(loaded.one_kind), _truths(loaded, truth, options._replace(where={}))
+def load_history(
+    given: Any, truth: Any, options: ReadOptions, run: Run[Any]
+) -> tuple[Loaded, History, Array]:
+    """The forecasts, the resolved questions, and their numbers among all the questions."""
+    hub, entries = _entries(given, options)
+    loaded = _assembled(hub, entries, run)
+    part, outcomes = loaded.forecasts.shared(loaded.one_kind), tuple(loaded.forecasts.outcomes)
+    truths = _truths(loaded, truth, options._replace(where={}))
     run.notes += truths.notes
-    asked, times = truths.asked, forecasts.entries.times
-    if asked is not None and times and times.days is not None and part.times is not None:
-        asked = np.minimum(asked, times.days[np.minimum.reduceat(part.times, part.panel.starts)])
-    history = History(
-        part.panel, tuple(forecasts.outcomes), truths.outcome, truths.event, truths.resolved, asked
-    )
+    if truths.resolved is not None and entries.times and (days := entries.times.days) is not None:
+        deadlines = np.where(truths.outcome == UNRESOLVED, days.max(), truths.resolved)
+        if (is_late := days[entries.times.ranks] > deadlines[entries.question.codes]).any():
+            forecasts = _without_hindsight(entries, is_late, run)
+            loaded, truths = Loaded(forecasts, hub), truths.only(np.unique(entries.question.codes[~is_late]))
+            part = forecasts.over(outcomes, list(map(outcome_finder(outcomes), forecasts.outcomes)))
+        assert part.times is not None
+        truths = truths._replace(asked=days[np.minimum.reduceat(part.times, part.panel.starts)])
+    history = History(part.panel, outcomes, truths.outcome, truths.event, truths.resolved, truths.asked)
     is_resolved = truths.outcome != UNRESOLVED
     if not is_resolved.any():
         raise InputError("no question is resolved", "fill in some outcomes", place="--truth")
@@ -88,7 +100,15 @@ def load_history(loaded: Loaded, truth: Any, options: ReadOptions, run: Run[Any]
         )
         history = history.only(is_resolved)
     run.stopwatch.lap("read")
-    return history, np.flatnonzero(is_resolved)
+    return loaded, history, np.flatnonzero(is_resolved)
+
+
+def _without_hindsight(entries: Entries, is_late: Array, run: Run[Any]) -> Forecasts:
+    if is_late.all():
+        problem = "every forecast was made after its question's date"
+        raise InputError(problem, "date each truth by the day it became known, or not at all", place=run.file)
+    run.note([f"left out {counted(int(is_late.sum()), 'row')} dated after the question was resolved"])
+    return assemble(entries.only(~is_late))
 
 
 def _truths(loaded: Loaded, given: Any, options: ReadOptions) -> Truths:

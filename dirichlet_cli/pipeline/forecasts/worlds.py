@@ -10,12 +10,12 @@ import numpy as np
 from dirichlet_cli import limits
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.forecasts.curves import Curve, measure
-from dirichlet_cli.forecasts.methods import check_outcomes
+from dirichlet_cli.forecasts.methods import Failures, check_outcomes
 from dirichlet_cli.forecasts.settings import LEARNERS, POOLS, WORLDS, Settings
 from dirichlet_cli.forecasts.worlds import RECIPES, Sample, Shape, World, world_of
 from dirichlet_cli.pipeline.forecasts.options import one_of, settings_of, several, share
 from dirichlet_cli.pipeline.jobs import Progress, Run, no_progress
-from dirichlet_cli.pipeline.options import check_range
+from dirichlet_cli.pipeline.options import check_range, check_seed
 from dirichlet_cli.wording import listed, quoted
 
 _BATCH_CELLS = 1 << 18
@@ -33,6 +33,7 @@ def simulate(
 ) -> Iterator[Sample]:
     """A history in batches, drawn as they are read."""
     name = one_of("--world", world, WORLDS)
+    check_seed(seed)
     check_range("--questions", questions, 1, limits.SIMULATED_OBSERVATIONS)
     if shape.get("gamma") is not None and name != "weak":
         raise InputError(f"it does not apply to {name}", "leave it out", place="--gamma")
@@ -65,6 +66,7 @@ def learning_curve(
     settings = settings_of(_METHODS, floor=floor, epsilon=epsilon, gamma=shape.get("gamma"))
     lengths = sorted(_whole_numbers("--questions", questions) or _LENGTHS)
     sizes: Sequence[int | None] = _whole_numbers("--forecasters", forecasters) or [None]
+    check_seed(seed)
     check_range("--repeats", repeats, 1, limits.DEVIATIONS)
     plan: list[tuple[str, World, str]] = []
     for name in names:
@@ -78,6 +80,7 @@ def learning_curve(
                 plan.append((name, world, method))
 
     run: Run[Curve] = Run(listed(names))
+    failures = Failures()
     done, total = 0, len(plan) * sum(lengths) * repeats
 
     def advance(length: int) -> None:
@@ -90,11 +93,9 @@ def learning_curve(
         own = settings if floor is not None or own_floor is None else replace(settings, floor=own_floor)
         # The paper's loss for two outcomes is half the Brier score.
         target = settings.epsilon * (2 if len(world.outcomes) == 2 else 1)
-        run.results.append(
-            Curve(
-                name, method, world.size, measure(world, method, lengths, own, repeats, seed, advance), target
-            )
-        )
+        points = measure(world, method, lengths, own, repeats, seed, advance, failures)
+        run.results.append(Curve(name, method, world.size, points, target))
+    run.note(failures.notes())
     run.stopwatch.lap("learn")
     return run
 

@@ -34,6 +34,10 @@ class Auto(Model):
         description="How far each forecaster beat the others, in standard deviations. A newcomer has 0.",
     )
     mix: list[Ingredient] = Field(min_length=1)
+    smallest_panel: int = Field(ge=1, le=2**53, description="The fewest forecasts that a past question had.")
+    turnover: float = Field(
+        ge=0, le=1, description="The share of past forecasts that were someone's only one."
+    )
 
     @classmethod
     def fit(cls, history: History, settings: Settings) -> dict[str, Any]:
@@ -49,6 +53,8 @@ class Auto(Model):
             "floors": lesson.view.floors.tolist(),
             "records": lesson.named(lesson.records),
             "mix": sorted(ingredients, key=lambda ingredient: -ingredient.share),
+            "smallest_panel": int(history.panel.sizes.min()),
+            "turnover": np.count_nonzero(np.bincount(history.panel.who) == 1) / len(history.panel.who),
         }
 
     def by_outcome(self) -> list[Sized]:
@@ -57,7 +63,20 @@ class Auto(Model):
     def predict(self, panel: Panel) -> Array:
         records = np.array([self.records.get(name, 0) for name in panel.forecasters], float)
         view = View(panel, records[panel.who], np.array(self.floors), self.floor)
-        return pools.normalized(np.sum([each.share * each.member.predict(view) for each in self.mix], axis=0))
+        # Boldness was learned from how these people overlap. Less of it holds for others, or for fewer.
+        is_new = np.array([name not in self.records for name in panel.forecasters], float)
+        familiar = 1 - np.maximum(panel.means(is_new[panel.who]) - self.turnover, 0) ** 2 / 2
+        filled = np.where(
+            panel.sizes < self.smallest_panel, (panel.sizes - 1) / max(self.smallest_panel - 1, 1), 1
+        )
+        kept = {"calibrated": familiar * filled, "independent": familiar}
+        mean = view.pool("mean", 0)
+        steps = (
+            each.share * kept.get(each.member.kind, 1) * (each.member.predict(view) - mean)
+            for each in self.mix
+        )
+        total = sum(each.share for each in self.mix)
+        return pools.normalized(np.maximum(total * mean + sum(steps), 0))
 
     def facts(self) -> list[Fact]:
         return summary.facts([(each.share, each.member) for each in self.mix], self.records, self.outcomes)

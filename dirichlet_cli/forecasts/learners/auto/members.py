@@ -122,15 +122,10 @@ class Table(Part):
 
     @classmethod
     def fit(cls, lesson: Lesson) -> "Table":
-        history = lesson.history
-        return cls(
-            profiles=empirical.tabulate(
-                empirical.digests(history.panel), history.truth, len(history.outcomes)
-            )
-        )
+        return cls(profiles=empirical.tabulate(lesson.history))
 
     def predict(self, view: View) -> Array:
-        counts = empirical.look_up(self.profiles, empirical.digests(view.panel), len(view.floors))
+        counts = empirical.look_up(self.profiles, view.panel)
         return pools.normalized(counts + _PROFILE_PRIOR * view.pool("mean", 0))
 
     def by_outcome(self) -> list[Sized]:

@@ -51,9 +51,9 @@ def _splits(history: History) -> Iterator[Split]:
 
 
 def _periods(history: History) -> Array | None:
-    if history.resolved is None:
+    if history.days is None:
         return None
-    periods = np.sort(history.resolved).searchsorted(history.resolved) * _FOLDS // len(history)
+    periods = np.sort(history.days).searchsorted(history.days) * _FOLDS // len(history)
     return periods if len(np.unique(periods)) > 2 else None
 
 
@@ -62,7 +62,7 @@ def _redundancy(history: History) -> float:
     errors = pools.mean(history.panel) - one_hot(history.truth, len(history.outcomes))
     errors -= errors.mean(axis=1, keepdims=True)
     found = [1.0]
-    for groups in (history.event, history.resolved, _periods(history)):
+    for groups in (history.event, history.days, _periods(history)):
         if groups is not None and (count := len(np.unique(groups))) > 1:
             sums = np.array([np.bincount(groups - groups.min(), row) for row in errors])
             found.append(

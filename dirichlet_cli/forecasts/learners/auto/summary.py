@@ -36,7 +36,7 @@ def _name(member: Member) -> str:
         boldness = "bolder" if member.power + member.stretch / 2 > 1 else "more cautious"
         return f"the {'weighted' if member.trust else 'plain'} geometric mean, made {boldness}"
     if isinstance(member, Product):
-        return "the product of the forecasts, as if their evidence were separate"
+        return "the product of the forecasts, as if independent"
     return "what followed the same forecasts before"
 
 
@@ -67,10 +67,9 @@ def _trust(mix: Sequence[tuple[float, Member]], records: Mapping[str, float]) ->
             logistic += share
     count, found = min(_NAMED, len(names) // 2), []
     if np.ptp(weights) >= _NOTABLE:
-        for name, order in (("trusts most", np.argsort(-weights)), ("trusts least", np.argsort(weights))):
-            found.append(
-                (name, ", ".join(f"{names[index]} ×{weights[index]:.2f}" for index in order[:count]))
-            )
+        for name, way in (("trusts most", 1), ("trusts least", -1)):
+            chosen = (index for index in np.argsort(-way * weights)[:count] if way * (weights[index] - 1) > 0)
+            found.append((name, ", ".join(f"{names[index]} ×{weights[index]:.2f}" for index in chosen)))
     if logistic >= _NOTABLE and count:
         towards, away = (
             ", ".join(names[index] for index in np.argsort(way * slopes)[:count]) for way in (-1, 1)

@@ -34,7 +34,7 @@ class View:
 
     @cached_property
     def logarithms(self) -> Array:
-        return self.floored_log(self.panel.forecasts)
+        return self.panel.logarithms(self.floors[:, None])
 
     @cached_property
     def evidence(self) -> Array:
@@ -48,15 +48,12 @@ class View:
             (panel.forecasts - panel.spread(self.pool("mean", 0))) / panel.spread(np.sqrt(panel.sizes))
         )
 
-    def floored_log(self, probabilities: Array) -> Array:
-        return np.asarray(np.log(np.maximum(probabilities, self.floors[:, None])))
-
     def pool(self, name: PoolName, trust: float) -> Array:
         """With the weights exp(trust × record)."""
         if (name, trust) not in self._pools:
             weights = np.exp(trust * self.records)
             if name == "geometric":
-                pooled = pools.softmax(self.panel.sums(self.logarithms * weights) / self.panel.sums(weights))
+                pooled = pools.from_logarithms(self.panel, self.logarithms, weights)
             else:
                 pooled = (pools.mean if name == "mean" else pools.median)(
                     self.panel, weights if trust else None
