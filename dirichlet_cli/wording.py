@@ -31,6 +31,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def folded(key: str) -> str:
+    return key.strip().casefold()
+
+
 def lookalikes(labels: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Pairs of labels that differ only in letter case, spacing, letter width or a full stop at the end."""
     labels = list(labels)

@@ -40,7 +40,7 @@ def json_lines(*arguments, code=0, **keywords):
 @contextmanager
 def path_for(large, block=300):
     """Send even a tiny input down the large-file path, in blocks of a few rows, or keep a long one off it."""
-    with mock.patch.object(source, "LARGE", 0 if large else 10**12), mock.patch.object(table, "BLOCK", block):
+    with mock.patch.object(source, "LARGE", 0 if large else 10**7), mock.patch.object(table, "BLOCK", block):
         yield
 
 

@@ -177,3 +177,13 @@ def test_relaxed_rescales_only_a_near_sum_and_refuses_a_negative_pool():
     ]
     assert "sums to" in str(fault_of("p1,p2,b\n0.3,0.66,0.6\n", prior=1, relaxed=True))
     assert "must be positive" in str(fault_of("p1,p2,b\n" + "0.5,0.5,0.9\n" * 2, prior=1, relaxed=True))
+
+
+def test_a_flood_of_faults_hides_neither_a_malformed_row_nor_a_sound_question():
+    rows = ["bad,1/2,1/2,3/4"] * 3000 + ["good,1/2,1/2,2/3", "late,1/2,1/2,3/4"]
+    text = "\n".join(["question,p_a,p_b,b", *rows, ""])
+    done = run(text, large=True, prior=1)
+    assert [result.summary.question for result in done.results] == ["good"]
+    assert ["line 2," in str(done.faults[0]), "line 3003," in str(done.faults[1])] == [True, True]
+    assert "each report that was tried is reachable under --prior 1/2" in str(done.faults[0])
+    assert "is not a number" in str(run(text + "bad,x,1/2,3/4", large=True, prior=1).faults[0])

@@ -178,3 +178,29 @@ def test_version_and_completion():
     assert dagg("--version").stdout.startswith("dagg 0.")
     completed = dagg(_DAGG_COMPLETE="complete_bash", COMP_WORDS="dagg aggregate --pr", COMP_CWORD="2")
     assert completed.stdout.split() == ["--prior"]
+
+
+def test_a_narrow_table_folds_long_numbers_and_cuts_nothing():
+    arguments = ["score", "examples/weather.json", "--samples", "rain,sun", "--stake", 10, "--precision", 60]
+    rows = dagg(*arguments, COLUMNS="60").stdout.split("─\n")[1].split("\n\n")[0]
+    digits = [
+        each for line in json_lines(*arguments) for each in line["score"] + line["payment"] if each.isdigit()
+    ]
+    assert sorted(filter(str.isdigit, rows)) == sorted(digits)
+    assert "almanac" in rows
+
+
+def test_a_look_at_the_first_rows_does_not_move_the_reader_of_a_long_file(tmp_path):
+    # 1.500 makes the reader look whether the file has decimal commas. Rows of one length would hide a jump.
+    rows = [
+        "agents,p_a,p_b,b",
+        "1.500,4/5,1/5,39/55",
+        *["1,4/5,1/5,39/55"] * 200_000,
+        *["1,1/10,9/10,46/55"] * 200_000,
+    ]
+    (path := tmp_path / "long.csv").write_text("".join(row.ljust(31) + "\n" for row in rows))
+    for line in (
+        *json_lines("aggregate", path, "--prior", 1),
+        *json_lines("aggregate", "--prior", 1, stdin=path.read_text()),
+    ):
+        assert (line["types"], line["alpha"]) == (400_001, ["2800023/2", "3600005/2"])

@@ -3,6 +3,7 @@
 import json
 from fractions import Fraction
 
+import oracle
 import pytest
 from helpers import fault_of, result_of, run
 
@@ -225,3 +226,33 @@ def test_doubtful_counts_are_refused(text, words, large):
     fault = fault_of(text, large, job=report, prior=1)
     assert isinstance(fault, InputError)
     assert words in str(fault)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("# agents: 20\np_a,p_b,b\n1/2,1/2,2/3\n", "may be meant as the scale"),
+        ("# scale (H): 20\np_a,p_b,b\n1/2,1/2,2/3\n", 'looks like "scale"'),
+        ("agents\tp_a\tp_b\tb\n1.200\t0,5\t0,5\t0,6\n", "ambiguous"),
+        ("name,outcome,count\nx,a,1\n", "`dagg report`"),
+        ("question,forecaster,probability\nq,x,1\n", "`dagg pool`"),
+        ('{"types":[{"p":[0.5,0.5],"b":0.6,"size":null},{"p":[0.5,0.5],"b":0.6,"size":7}]}', "holds numbers"),
+        (
+            '{"types":[{"p":[0.5,0.5],"b":0.6,"size":"x"},{"p":[0.5,0.5],"b":0.6,"size":"7"}]}',
+            "holds numbers",
+        ),
+    ],
+)
+def test_more_silent_misreads_are_refused(text, words, large):
+    assert words in str(fault_of(text, large, prior=1))
+
+
+def test_an_average_row_is_not_a_stated_belief(large):
+    text = "name,p_a,p_b,b\nann,0.5,0.5,0.6\nAverage,0.5,0.5,0.6\n"
+    assert "totals row" in str(fault_of(text, large, prior=1, relaxed=True))
+
+
+def test_five_significant_digits_are_not_trusted_to_six_places(large):
+    reports = (oracle.report([seen, 300 - seen], [1, 1]) for seen in range(3, 200, 7))
+    text = "p_a,p_b,b\n" + "".join(",".join(f"{float(x):.5g}" for x in (*p, b)) + "\n" for p, b in reports)
+    assert result_of(text, large, prior=1).summary.precision.p == Fraction(1, 10**5)

@@ -110,7 +110,17 @@ def test_the_latest_forecast_counts(table):
 
 
 @pytest.mark.parametrize(
-    "later", ["2026/1/5 1:00:00 PM GMT+1", "2026-01-05 12:01 pm", "2026-01-05T07:00-0500"]
+    "later",
+    [
+        "2026/1/5 1:00:00 PM GMT+1",
+        "2026-01-05 12:01 pm",
+        "2026-01-05T07:00-0500",
+        "13/01/2026",
+        "1/13/2026 0:00",
+        "6.1.2026",
+        '"Jan 6, 2026"',
+        "06-Jan-2026",
+    ],
 )
 def test_times_are_compared_in_any_form(table, later):
     rows = f"q,ann,{later},0.9\nq,ann,2026-01-05 11:59 UTC,0.1\nq,ann,2026-01-05 12:30 AM,0.2\nq,bob,NA,NA\n"

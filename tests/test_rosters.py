@@ -119,6 +119,12 @@ def test_fractional_negative_and_unknown_counts(options):
     assert ('"-' if "relaxed" in options else "null") in as_json
 
 
+def test_a_long_tables_weights_are_numbers(large):
+    text = f"name;agents;outcome;count\nx;0,5;a;{2**40}\nx; 0,5;b;1\n"
+    [(entry, _)] = run(text, large, report, prior=1).results[0].types()
+    assert entry.weight == Fraction(1, 2)
+
+
 def test_repeated_names_are_found_among_proved_and_other_rows(large):
     rows = [(f"q{n % 2}", f"a{n % 97}", "1/2", "1/2", "2/3" if n != 3 else "0") for n in range(200)]
     done = run(table("question,name,p_a,p_b,b", rows), large, check, prior=1)

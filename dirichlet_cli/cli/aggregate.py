@@ -3,7 +3,8 @@ from typing import IO, Annotated
 from typer import Option
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.running import Output, check_plot, finish, inputs, run_all, timed
+from dirichlet_cli.cli.output import Output, check_plot
+from dirichlet_cli.cli.running import finish, inputs, run_all, timed
 from dirichlet_cli.files.aggregates import aggregate_json, aggregates_csv
 from dirichlet_cli.pipeline import aggregate as job
 from dirichlet_cli.pipeline.options import Options

@@ -1,7 +1,8 @@
 from typing import IO
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.running import Output, finish, inputs, run_each, timed
+from dirichlet_cli.cli.output import Output
+from dirichlet_cli.cli.running import finish, inputs, run_each, timed
 from dirichlet_cli.files.findings import findings_csv, findings_json
 from dirichlet_cli.pipeline import check as job
 from dirichlet_cli.pipeline.options import Options

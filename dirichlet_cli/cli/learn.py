@@ -6,7 +6,8 @@ from typer import Option
 from dirichlet_cli.cli import forecast_options as common
 from dirichlet_cli.cli import options as shared
 from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.running import Output, inputs, say_notes
+from dirichlet_cli.cli.output import Output
+from dirichlet_cli.cli.running import inputs, say_notes
 
 
 def learn(

@@ -4,7 +4,8 @@ from typer import Option
 
 from dirichlet_cli.cli import forecast_options as common
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.running import Output, check_plot, refuse_sharing, say_notes, timed
+from dirichlet_cli.cli.output import Output, check_plot, refuse_sharing
+from dirichlet_cli.cli.running import say_notes, timed
 from dirichlet_cli.display.progress import progress_bar
 from dirichlet_cli.files.forecasts.writing import curve_json, curves_csv
 from dirichlet_cli.forecasts.settings import WORLDS

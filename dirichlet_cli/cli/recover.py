@@ -1,7 +1,8 @@
 from typing import IO
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.running import Output, finish, inputs, run_each, timing_keys
+from dirichlet_cli.cli.output import Output
+from dirichlet_cli.cli.running import finish, inputs, run_each, timing_keys
 from dirichlet_cli.files.societies import recoveries_csv, recovery_json
 from dirichlet_cli.pipeline import recover as job
 from dirichlet_cli.pipeline.options import Options

@@ -4,7 +4,8 @@ from typer import Option
 
 from dirichlet_cli.cli import options as shared
 from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.running import Output, finish, inputs, run_each
+from dirichlet_cli.cli.output import Output
+from dirichlet_cli.cli.running import finish, inputs, run_each
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.societies import societies_csv, societies_json
 from dirichlet_cli.pipeline import report as job

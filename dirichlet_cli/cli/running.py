@@ -1,37 +1,26 @@
-"""What every command does around its job: finding its input, reporting, writing and exiting."""
+"""What every command does around its job: finding its input, reporting and exiting."""
 
-import io
-import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import typer
 
 from dirichlet_cli.cli.exits import ONLY_BOUNDS, code_of, gravest, say
-from dirichlet_cli.cli.options import Format
 from dirichlet_cli.display.progress import progress_bar
 from dirichlet_cli.errors import InputError
-from dirichlet_cli.files.output import json_line, whole_file
+from dirichlet_cli.files.output import json_line
 from dirichlet_cli.files.source import STANDARD_INPUT
 from dirichlet_cli.pipeline.jobs import Input, Job, Progress, Run
 from dirichlet_cli.pipeline.workers import Workers
 from dirichlet_cli.society.results import Summary
-from dirichlet_cli.wording import counted, printable
+from dirichlet_cli.wording import counted
 
 _Result = TypeVar("_Result")
 
-_EXTENSIONS = {
-    ".json": Format.JSON,
-    ".jsonl": Format.JSON,
-    ".ndjson": Format.JSON,
-    ".csv": Format.CSV,
-    ".txt": Format.TABLE,
-}
 _MOST_MESSAGES = 20
 
 
@@ -44,86 +33,6 @@ def inputs(files: Iterable[Path | None] | None, beside: Iterable[Path | None] = 
     if [*paths, *map(str, beside)].count(STANDARD_INPUT) > 1:
         raise InputError("standard input can be read only once", "give - once")
     return paths
-
-
-@dataclass(frozen=True)
-class Output:
-    format: Format
-    path: Path | None
-
-    @classmethod
-    def of(
-        cls,
-        chosen: Format | None,
-        path: Path | None,
-        read: Iterable[Input | None] = (),
-        default: Format = Format.TABLE,
-    ) -> "Output":
-        if path is None or str(path) == "-":
-            return cls(chosen or default, None)
-        refuse_overwriting(path, read)
-        chosen = chosen or (_EXTENSIONS.get(path.suffix.lower()) if path.suffix else default)
-        if chosen is None:
-            raise InputError(
-                f"the extension of {printable(path.name)} names no format",
-                "use .json, .csv or .txt, or pass --format",
-            )
-        return cls(chosen, path)
-
-    @contextmanager
-    def stream(self) -> Iterator[IO[str]]:
-        if self.path is not None:
-            with whole_file(self.path) as stream:
-                yield stream
-            return
-        if self.format is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-        yield sys.stdout
-
-    def write(
-        self, *, json: Iterable[str], csv: Iterable[str], table: Callable[[IO[str]], None] | None = None
-    ) -> None:
-        """Write one of the three. They are lazy, so the other two cost nothing."""
-        with self.stream() as stream:
-            if self.format is Format.TABLE and table:
-                table(stream)
-            else:
-                stream.writelines(csv if self.format is Format.CSV else json)
-
-
-def refuse_overwriting(path: Path, read: Iterable[Input | None]) -> None:
-    if path.is_file() and any(_is_read_from(each, path) for each in read if isinstance(each, str | Path)):
-        raise InputError(
-            f"{printable(str(path))} is also an input, and would be lost", "write to another file"
-        )
-
-
-def _is_read_from(given: str | Path, path: Path) -> bool:
-    try:
-        if str(given) == STANDARD_INPUT:
-            return os.path.samestat(os.fstat(0), path.stat())
-        # Of a hub, the files two or three levels down are read.
-        return path.samefile(given) or any(
-            folder.name in ("model-output", "target-data") and folder.is_relative_to(Path(given).resolve())
-            for folder in path.resolve().parents
-        )
-    except OSError:
-        return False
-
-
-def refuse_sharing(outputs: Mapping[str, Path | None]) -> None:
-    first: dict[Path, str] = {}
-    for flag, path in outputs.items():
-        if path and first.setdefault(path.resolve(), flag) != flag:
-            raise InputError(f"{first[path.resolve()]} and {flag} name the same file", "give each its own")
-
-
-def check_plot(path: Path, read: Iterable[Input | None]) -> None:
-    """Refuse before the work is done, not after."""
-    from dirichlet_cli.display.figures import format_of
-
-    format_of(path)
-    refuse_overwriting(path, read)
 
 
 def run_each(given: Sequence[Input], job: Job[_Result], *, says_faults: bool = True) -> list[Run[_Result]]:

@@ -3,7 +3,7 @@ from typing import IO, Annotated
 from typer import Option
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.running import Output
+from dirichlet_cli.cli.output import Output
 from dirichlet_cli.files.forecasts.writing import need_json, rows_csv
 from dirichlet_cli.files.output import json_line
 from dirichlet_cli.forecasts.sample_size import needs

@@ -5,7 +5,7 @@ from typer import Argument
 
 from dirichlet_cli.cli import options as shared
 from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.running import Output
+from dirichlet_cli.cli.output import Output
 from dirichlet_cli.files import schemas
 
 

@@ -4,7 +4,8 @@ from typer import Option
 
 from dirichlet_cli.cli import options as shared
 from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.running import Output, finish, inputs, run_each, timed
+from dirichlet_cli.cli.output import Output
+from dirichlet_cli.cli.running import finish, inputs, run_each, timed
 from dirichlet_cli.files.incentives import scores_csv, scores_json
 from dirichlet_cli.pipeline import score as job
 from dirichlet_cli.pipeline.options import Options

@@ -9,7 +9,7 @@ from dirichlet_cli.cli import forecast_options as common
 from dirichlet_cli.cli import options as shared
 from dirichlet_cli.cli.exits import say
 from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.running import Output, refuse_sharing
+from dirichlet_cli.cli.output import Output, refuse_sharing
 from dirichlet_cli.display.progress import progress_bar
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.societies import societies_csv, societies_json

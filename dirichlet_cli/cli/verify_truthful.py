@@ -7,7 +7,8 @@ from typer import Option
 
 from dirichlet_cli.cli import options as shared
 from dirichlet_cli.cli.exits import NEGATIVE_VERDICT
-from dirichlet_cli.cli.running import Output, finish, inputs, run_each, timed
+from dirichlet_cli.cli.output import Output
+from dirichlet_cli.cli.running import finish, inputs, run_each, timed
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.incentives import verdict_json, verdicts_csv
 from dirichlet_cli.pipeline import verify as job

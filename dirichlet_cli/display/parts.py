@@ -20,6 +20,7 @@ _Owner = TypeVar("_Owner")
 _Row = TypeVar("_Row")
 
 MOST_ROWS = 1000
+_LEAST_FOR_TEXT = 16
 
 _STATUS_STYLES = {"exact": "green", "recovered": "green", "bounded": "yellow", "relaxed": "yellow"}
 
@@ -145,6 +146,13 @@ def show_facts(console: Console, facts: Iterable[tuple[str, str]]) -> None:
 
 def show(console: Console, table: Table) -> None:
     """Print a table without the spaces that pad its lines."""
+    numbers = [column for column in table.columns if column.justify == "right" and column.width is None]
+    widths = [max(map(len, map(str, [column.header, *column.cells]))) + 2 for column in numbers]
+    for column, width in zip(numbers, widths, strict=True):
+        # A number stays on one line, unless rich would then have to cut it.
+        column.no_wrap = sum(widths) < console.width - _LEAST_FOR_TEXT or width < console.width // (
+            len(widths) + 2
+        )
     for segments in console.render_lines(table, pad=False):
         line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
         line.rstrip()

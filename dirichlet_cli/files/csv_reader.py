@@ -8,7 +8,7 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files import header as headers
 from dirichlet_cli.files.records import FileOptions, Heading, Layout, Record, Remarks
 from dirichlet_cli.files.settings import assignment, settings_above, validated_setting
-from dirichlet_cli.files.table import Block, Row, Table, label_in, loose_cells, too_many_cells
+from dirichlet_cli.files.table import Lines, Row, Table, label_in, loose_cells, too_many_cells
 from dirichlet_cli.rational import is_number
 from dirichlet_cli.society.models import Setting
 from dirichlet_cli.wording import listed, quoted
@@ -79,7 +79,7 @@ class TableFields:
     def read(self, row: Row) -> tuple[dict[str, Any], InputError | None] | None:
         """A row's fields but for the per-outcome ones, and any fault in its shape. None for a comment."""
         cells = row.cells
-        if row.commented and not cells[0][1:2].isdigit():
+        if row.commented:
             fault = self._commented(cells)
             return ({}, fault) if fault else None
         if len(cells) > self.width and any(cell.strip() for cell in cells[self.width :]):
@@ -131,7 +131,7 @@ class CsvReader:
         for block in self.fields.table.blocks():
             yield CsvBatch(self, block)
 
-    def records(self, block: Block) -> Iterator[Record]:
+    def records(self, block: Lines) -> Iterator[Record]:
         table = self.fields.table
         for row in table.rows(block):
             if read := self.fields.read(row):
@@ -149,7 +149,7 @@ class CsvReader:
 @dataclass(frozen=True)
 class CsvBatch:
     reader: CsvReader
-    block: Block
+    block: Lines
 
     @property
     def size(self) -> int:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.rational import is_number
-from dirichlet_cli.society.outcomes import Outcomes, folded
-from dirichlet_cli.wording import quoted
+from dirichlet_cli.society.outcomes import Outcomes
+from dirichlet_cli.wording import folded, quoted
 
 ALIASES = {"alpha0": "prior", "h": "scale", "mu": "mass", "weight": "mass", "id": "name", "type": "name"}
 _ROW_NUMBERS = re.compile(r"|unnamed: \d+|\.\.\.\d+")

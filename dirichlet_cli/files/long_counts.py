@@ -8,7 +8,7 @@ from dirichlet_cli.files.csv_reader import TableFields
 from dirichlet_cli.files.header import field_of
 from dirichlet_cli.files.records import FileOptions, Heading, Record
 from dirichlet_cli.files.table import Table
-from dirichlet_cli.rational import whole
+from dirichlet_cli.rational import parse, whole
 from dirichlet_cli.society.outcomes import Outcomes
 from dirichlet_cli.wording import lookalikes, quoted
 
@@ -76,7 +76,8 @@ class LongCountsReader:
                 f"{quoted(fields['name'])} has a second count for {quoted(outcome)}", "add them up in one row"
             )
         for weight in ("mass", "agents"):
-            if fields.get(weight) != type_fields.get(weight):
+            own, earlier = fields.get(weight, ""), type_fields.get(weight, "")
+            if own != earlier and parse(own) != parse(earlier):
                 raise InputError(
                     f"the {weight} of {quoted(fields['name'])} differs from line {first}",
                     "give the same on each row",

@@ -7,6 +7,8 @@ from itertools import islice
 from operator import add, attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from gmpy2 import mpq
+
 from dirichlet_cli.society.results import Reporter
 from dirichlet_cli.society.roster import Entry, Roster
 from dirichlet_cli.society.rounding import Unpinned
@@ -66,9 +68,14 @@ def _entry_lines(entries: Sequence[Entry], form: Form, reporter: Reporter | None
 def _block_lines(block: "Block", form: Form, reporter: Reporter | None) -> tuple[list[int], list[str]]:
     from dirichlet_cli.files.bulk.lines import lines_of
 
-    fields = [(block.tops, block.bottoms), (block.counts, block.divisors)]
+    fields = [(block.counts, block.divisors)]
     if reporter:
         alpha, sums, b_top, b_bottom = reporter.word_prior.report_of(block.counts)
-        fields[1:] = (alpha, sums), (b_top, b_bottom)
-    numbers = lines_of(["", *form.gaps], form.comma, fields)
-    return block.positions.tolist(), list(map(add, form.starts(block.names.tolist()), numbers))
+        fields = [(alpha, sums), (b_top, b_bottom)]
+    starts = form.starts(block.names.tolist())
+    if block.tops.dtype == object or block.bottoms.dtype == object:
+        weights = map(str, map(mpq, block.tops.tolist(), block.bottoms.tolist()))
+        starts, numbers = map(add, starts, weights), lines_of(form.gaps, form.comma, fields)
+    else:
+        numbers = lines_of(["", *form.gaps], form.comma, [(block.tops, block.bottoms), *fields])
+    return block.positions.tolist(), list(map(add, starts, numbers))

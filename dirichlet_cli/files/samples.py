@@ -8,8 +8,8 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.header import resolve
 from dirichlet_cli.files.source import name_of, open_source
 from dirichlet_cli.files.table import Table, label_in, loose_cells
-from dirichlet_cli.society.outcomes import Outcomes, folded
-from dirichlet_cli.wording import quoted
+from dirichlet_cli.society.outcomes import Outcomes
+from dirichlet_cli.wording import folded, quoted
 
 _COLUMNS = ("question", "x1", "x2")
 

@@ -11,11 +11,9 @@ from dirichlet_cli.files.header import field_of, refuse_head_count, refuse_near_
 from dirichlet_cli.files.records import FileOptions
 from dirichlet_cli.files.table import Table, loose_cells
 from dirichlet_cli.society.models import Setting, faults_of
-from dirichlet_cli.society.outcomes import Outcomes, folded
+from dirichlet_cli.society.outcomes import Outcomes
 from dirichlet_cli.society.prior import GivenPrior
-from dirichlet_cli.wording import quoted
-
-SETTINGS = ("prior", "scale", "question")
+from dirichlet_cli.wording import folded, quoted
 
 # A label may hold commas and equals signs (">=5=1"), and a value a decimal comma.
 _NAMED = re.compile(r"\s*+([^\n]{1,1000}?)\s*=\s*+([^,;=\t]++(?:,[0-9]++%?)?)\s*(?:[,;\t]|$)")

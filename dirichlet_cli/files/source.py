@@ -5,11 +5,12 @@ import io
 import os
 import stat
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.wording import printable, quoted
@@ -49,15 +50,18 @@ class Source:
     @property
     def is_typed(self) -> bool:
         """Whether it is Parquet or Arrow."""
+        return self._start.startswith((b"PAR1", b"ARROW1\0\0"))
+
+    @property
+    def _start(self) -> bytes:
         with self.open_bytes() as stream:
-            return stream.read(8).startswith((b"PAR1", b"ARROW1\0\0"))
+            return stream.read(8)
 
     @contextmanager
     def text(self) -> Iterator["Text"]:
+        if self.encoding is None:
+            _require_utf8(self._start)
         with self.open_bytes() as stream:
-            if self.encoding is None:
-                _require_utf8(stream.read(4))
-                stream.seek(0)
             try:
                 decoded = io.TextIOWrapper(stream, self.encoding or "utf-8-sig", "surrogateescape")
             except LookupError:
@@ -80,7 +84,7 @@ def _require_utf8(start: bytes) -> None:
     for signature, (problem, remedy) in _NOT_UTF8.items():
         if start.startswith(signature):
             raise InputError(problem, remedy)
-    if b"\0" in start:
+    if b"\0" in start[:4]:
         raise InputError("it is binary, or UTF-16 or UTF-32 text", _WIDE_TEXT[1])
 
 
@@ -174,10 +178,27 @@ def _rereadable(name: str, stream: IO[bytes], encoding: str | None, stack: ExitS
         shutil.copyfileobj(stream, spool, 1 << 20)
         spool.flush()
         stream = spool
-    descriptor = stream.fileno()
+    lock = threading.Lock()
+    return Source(
+        name,
+        os.fstat(stream.fileno()).st_size,
+        lambda: io.BufferedReader(_Cursor(stream, lock), 1 << 20),
+        encoding,
+    )
 
-    def reopen() -> IO[bytes]:
-        os.lseek(descriptor, 0, os.SEEK_SET)
-        return open(descriptor, "rb", buffering=1 << 20, closefd=False)
 
-    return Source(name, os.fstat(descriptor).st_size, reopen, encoding)
+class _Cursor(io.RawIOBase):
+    """A position of its own in a shared stream, so that one reader cannot move another."""
+
+    def __init__(self, stream: IO[bytes], lock: AbstractContextManager[object]) -> None:
+        self._stream, self._lock, self._position = stream, lock, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with self._lock:
+            self._stream.seek(self._position)
+            count: int = self._stream.readinto(buffer)  # type: ignore[attr-defined]
+        self._position += count
+        return count

@@ -27,7 +27,7 @@ _DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+ ?%?")
 csv.field_size_limit(2**31 - 1)
 
 
-class Block(NamedTuple):
+class Lines(NamedTuple):
     """Whole rows."""
 
     text: str
@@ -38,6 +38,7 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
     commented: bool
+    """Whether it starts with # and no digit: #12 is a label."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Table:
         """The columns up to the last that has a name."""
         return max(index for index, name in enumerate(self.names) if name) + 1
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Lines]:
         with self._below_header() as text:
             line = self.header_line + 1
             while lines := text.lines(BLOCK, line):
@@ -92,14 +93,14 @@ class Table:
                     more := text.lines(len(lines), line + lines.count("\n"))
                 ):
                     lines += more
-                yield Block(lines if lines.endswith("\n") else lines + "\n", line)
+                yield Lines(lines if lines.endswith("\n") else lines + "\n", line)
                 line += _line_count(lines)
 
     def sample(self) -> list[Row]:
         """The first rows, as far as they can be read."""
         with self._below_header() as text:
             lines = text.lines(1 << 14, self.header_line + 1).split("\n")[:100]
-        return [Row(0, loose_cells(line, self.separator), line.startswith("#")) for line in lines]
+        return [Row(0, loose_cells(line, self.separator), _is_comment(line)) for line in lines]
 
     @contextmanager
     def _below_header(self) -> Iterator[Text]:
@@ -114,7 +115,7 @@ class Table:
         if last < 0 or (last > 0 and lines[last - 1] not in self.separator + '\n" '):
             return False
         try:
-            for _ in self.rows(Block(lines, 0)):
+            for _ in self.rows(Lines(lines, 0)):
                 pass
         except _UnclosedQuoteError:
             return True
@@ -122,13 +123,13 @@ class Table:
             pass  # it is reported, with its line, when the block is read
         return False
 
-    def rows(self, block: Block) -> Iterator[Row]:
+    def rows(self, block: Lines) -> Iterator[Row]:
         """Every row that is not blank."""
         text, line = block
         if '"' not in text:
             for number, raw in enumerate(text.split("\n"), line):
                 if raw.strip(self.separator + " \t\u00a0"):
-                    yield Row(number, raw.split(self.separator), raw[0] == "#")
+                    yield Row(number, raw.split(self.separator), _is_comment(raw))
             return
         if '" ' in text:  # the csv module allows spaces before a quoted cell, but not after it
             text = re.sub(f'(?<![^{self.separator}\n]) *+("(?:[^"]++|"")*+") *', r"\1", text)
@@ -139,7 +140,7 @@ class Table:
         try:
             for cells in reader:
                 if any(cell.strip() for cell in cells):
-                    yield Row(line, cells, lines[line - block.first_line].startswith("#"))
+                    yield Row(line, cells, _is_comment(lines[line - block.first_line]))
                 line = block.first_line + reader.line_num
         except csv.Error as error:
             kind = _UnclosedQuoteError if "end of data" in str(error) else InputError
@@ -162,11 +163,19 @@ class Table:
                 f"{quoted(found[0])} is ambiguous: its mark may separate thousands or decimals",
                 f"write {plain}, or add a 0 at the end to make it a decimal",
             )
-        return cell.replace(",", ".") if cell.count(",") == 1 and "." not in cell else cell
+        return with_point(cell)
 
 
 class _UnclosedQuoteError(InputError):
     pass
+
+
+def _is_comment(line: str) -> bool:
+    return line[:1] == "#" and not line[1:2].isdigit()
+
+
+def with_point(cell: str) -> str:
+    return cell.replace(",", ".") if cell.count(",") == 1 and "." not in cell else cell
 
 
 def _line_count(lines: str) -> int:

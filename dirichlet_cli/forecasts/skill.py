@@ -45,8 +45,8 @@ def skills(contestant: Array, cluster: Array, loss: Array, reference: Array, wor
     count, total = np.bincount(owner), np.bincount(owner, theirs)
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = np.bincount(owner, own) / np.where(total > 0, total, np.nan)
-        scatter = np.bincount(owner, (own - ratio[owner] * theirs) ** 2)
-        scatter = scatter + _UNSEEN_UPSETS * np.bincount(contestant, worst**2) / np.bincount(contestant)
+        unseen = _UNSEEN_UPSETS * np.bincount(contestant, worst**2) / np.bincount(contestant)
+        scatter = np.bincount(owner, (own - ratio[owner] * theirs) ** 2) + unseen
         return Skills(
             1 - ratio, np.sqrt(scatter * count / np.where(count > 1, count - 1, np.nan)) / total, count
         )

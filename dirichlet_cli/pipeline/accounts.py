@@ -1,7 +1,8 @@
 """An account for each society of a file: its running sum, its types and its faults."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple, Self, TypeVar
 
 from gmpy2 import mpq
@@ -19,6 +20,8 @@ from dirichlet_cli.society.weights import scale_of
 from dirichlet_cli.wording import listed, printable, quoted
 
 _Member = TypeVar("_Member", bound=Member)
+
+_FAULTS_ENOUGH = 1000
 
 
 class Fault(NamedTuple):
@@ -83,6 +86,12 @@ class Account:
             notes.append(f"{self.place}: the masses sum to {brief(total_weight)}, and were divided by that")
         return scale
 
+    def give_up(self) -> bool:
+        """Whether it has faults already, so that its other reports need not be tried."""
+        if self.fault_count > 1 and self.prior_search:
+            self.prior_search.is_partial = True
+        return self.fault_count > 1
+
     def include(self, part: "Account", order: Sequence[int], offset: int) -> None:
         """Add the types of a sound account, whose outcomes stand in another order."""
         self.weighed("mass" if part.weighting == "mass" else None, offset, part.decimal_masses)
@@ -125,7 +134,8 @@ class Account:
         if (least := self.prior_search.least()) is None:
             return None
         written = printable(least.written(self.heading.outcomes.labels))
-        return f"every report is reachable under --prior {written} (the least such); use it if the agents did"
+        which = "each report that was tried" if self.prior_search.is_partial else "every report"
+        return f"{which} is reachable under --prior {written} (the least such); use it if the agents did"
 
 
 class Accounts:
@@ -135,6 +145,7 @@ class Accounts:
         self.accounts: dict[tuple[int, str | None], Account] = {}
         self.is_thorough = is_thorough
         """Whether every fault and every name is kept."""
+        self._fault_count = 0
 
     def account(self, heading: Heading, question: str | None, position: int) -> Account:
         account = self.accounts.get((heading.index, question))
@@ -158,22 +169,46 @@ class Accounts:
             member.weighting, record.position, bool(member.mass and member.mass.places)
         ), member
 
+    def members(
+        self,
+        batches: Iterable[tuple[int, Iterable[Record]]],
+        model: type[_Member],
+        progress: Callable[[int], None],
+    ) -> Iterator[tuple[Account, int, _Member]]:
+        """Each well-formed record's account, position and model. `progress` is told the bytes done."""
+        done = 0
+        for size, records in batches:
+            for record in records:
+                account, member = self.admitted(record, model)
+                if member is not None:
+                    yield account, record.position, member
+            progress(done := done + size)
+
     def refuse(self, account: Account, fault: Fault) -> None:
         # Unless all are wanted, keep the first fault, and the first that makes the file malformed.
         if self.is_thorough or not account.faults or account.faults[-1].is_unreachable > fault.is_unreachable:
             account.faults.append(fault)
         account.fault_count += 1
+        self._fault_count += 1
+
+    @property
+    def has_faults_enough(self) -> bool:
+        """A wrong prior makes every report a fault, and only the first is shown."""
+        return self._fault_count > _FAULTS_ENOUGH and not self.is_thorough
+
+    def in_order(self) -> list[Account]:
+        return sorted(self.accounts.values(), key=attrgetter("heading.index", "first"))
 
     def sound(self, remarks: Remarks, run: Run[Any]) -> Iterator[Account]:
         """The accounts without a fault, in order of first appearance. The others' faults go into the run."""
         if not self.accounts and not remarks.broken:
             raise InputError("there are no types below the header", "add a row for each type")
-        remarks.note_lookalikes("questions", (question for _, question in self.accounts if question))
+        ordered = self.in_order()
+        remarks.note_lookalikes("questions", (account.question for account in ordered if account.question))
         run.note(remarks.notes)
         faults = run.faults
         faults += remarks.broken.values()
         run.spoiled.update([None] if remarks.broken else [])
-        ordered = sorted(self.accounts.values(), key=lambda account: (account.heading.index, account.first))
         for _, group in groupby(ordered, lambda account: account.heading.index):
             accounts = list(group)
             # A row without a question might belong to any, so none of them can be trusted.

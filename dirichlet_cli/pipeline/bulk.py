@@ -13,6 +13,7 @@ from dirichlet_cli.files.bulk.columns import Columns
 from dirichlet_cli.files.bulk.numbers import FRACTION, POWERS_OF_TEN, Numbers
 from dirichlet_cli.files.bulk.threads import in_order
 from dirichlet_cli.files.records import Batch, Record, total_names
+from dirichlet_cli.pipeline.accounts import Account
 from dirichlet_cli.pipeline.groups import Groups, GroupSum, Proved
 from dirichlet_cli.pipeline.ledger import Ledger
 from dirichlet_cli.pipeline.numbering import Numbering
@@ -72,14 +73,17 @@ class BulkPass:
             return _Screened(batch.size, batch.records())
         ledger, p, b = self._ledger, columns.vector, columns.numbers["b"]
         (counts, divisors, is_proved), capped = self._judged(columns, prior)
+        is_sound, societies = columns.well_formed(), self._numbering.of(columns)
+        shown, rest = (
+            (_shown(p, is_sound), _shown(b, is_sound)),
+            self._rest(columns, is_proved, is_sound, societies),
+        )
         if not is_proved.any():
-            return _Screened(batch.size, batch.records())
+            return _Screened(batch.size, rest, shown)
         rounded = (p.is_decimal.any(axis=0) | b.is_decimal) & (ledger.reading.precision is not None)
         some = slice(None) if is_proved.all() else np.flatnonzero(is_proved)
         positions = columns.positions[columns.rows]
-        types = Proved(
-            self._numbering.of(columns), columns.weights, counts, divisors, positions, rounded, capped
-        )
+        types = Proved(societies, columns.weights, counts, divisors, positions, rounded, capped)
         types = types.only(some)
         groups = Groups.of(types).collapsed()
         carriers = np.flatnonzero(is_proved)[groups.carrier_name]
@@ -87,14 +91,22 @@ class BulkPass:
         if ledger.keeps_types or (ledger.is_thorough and "name" in columns.labels):
             kept = types.counts if ledger.keeps_types else types.counts[:0]
             held = types.societies, columns.block(some, kept, types.divisors)
-        is_done = len(types.positions) == len(columns.positions)
-        return _Screened(
-            batch.size,
-            () if is_done else columns.records_except(columns.rows[some]),
-            (_shown(p, is_proved), _shown(b, is_proved)),
-            groups._replace(carrier_name=columns.names(carriers)),
-            held,
-        )
+        return _Screened(batch.size, rest, shown, groups._replace(carrier_name=columns.names(carriers)), held)
+
+    def _rest(
+        self, columns: Columns, is_proved: Array, is_sound: Array, societies: Array
+    ) -> Iterator[Record]:
+        """It runs in its turn, when the ledger has seen all the batches before."""
+        if self._ledger.has_faults_enough:
+            doubtful = np.flatnonzero(is_sound & ~is_proved)
+            numbers, firsts = np.unique(societies[doubtful], return_index=True)
+            positions = columns.positions[columns.rows[doubtful[firsts]]].tolist()
+            accounts = (
+                self._numbering.account(*each, False) for each in zip(numbers, positions, strict=True)
+            )
+            is_lost = np.fromiter(map(Account.give_up, accounts), bool)
+            is_proved = is_proved | (is_sound & np.isin(societies, numbers[is_lost]))
+        yield from columns.records_except(columns.rows[is_proved])
 
     def _judged(self, columns: Columns, prior: Prior) -> tuple[Verdict, Array]:
         """The verdict, and where the cap changed it."""
@@ -108,7 +120,7 @@ class BulkPass:
 
 
 def _shown(numbers: Numbers, among: Array) -> Shown:
-    if numbers.places.max() == FRACTION or not (counted := numbers.is_decimal & among).any():
+    if numbers.places.max(initial=FRACTION) == FRACTION or not (counted := numbers.is_decimal & among).any():
         return Shown()
     top = numbers.top * counted
     shown = Shown(int((numbers.places * counted).max()), len(str(top.max())))

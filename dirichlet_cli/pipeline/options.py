@@ -13,10 +13,10 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.records import FileOptions
 from dirichlet_cli.files.settings import per_outcome, validated_setting
 from dirichlet_cli.rational import positive
-from dirichlet_cli.society.outcomes import folded
 from dirichlet_cli.society.precision import Precision
 from dirichlet_cli.society.prior import GivenPrior
 from dirichlet_cli.society.reading import Reading
+from dirichlet_cli.wording import folded
 
 _Value = TypeVar("_Value")
 

@@ -15,11 +15,10 @@ from dirichlet_cli.pipeline.accounts import Account, Accounts
 from dirichlet_cli.pipeline.jobs import Input, Progress, Run, no_progress, run_job
 from dirichlet_cli.pipeline.options import Options, option
 from dirichlet_cli.society.models import CountedType
-from dirichlet_cli.society.outcomes import folded
 from dirichlet_cli.society.reading import Evidence
 from dirichlet_cli.society.results import ReportedSociety, Reporter
 from dirichlet_cli.society.roster import Entry, Roster
-from dirichlet_cli.wording import quoted
+from dirichlet_cli.wording import folded, quoted
 
 _ALWAYS_TOTALS = ("total", "totals", "subtotal", "grand total")
 
@@ -49,7 +48,7 @@ def counts_of_one(counts: str, name: str | None) -> Source:
 
 
 def _sound_accounts(source: Source, options: Options, run: Run[Any], progress: Progress) -> Iterator[Account]:
-    reader, accounts, done = counts_reader(source, options.file), Accounts(), 0
+    reader, accounts = counts_reader(source, options.file), Accounts()
     batches: Iterator[tuple[int, Iterable[Record]]] = (
         (each.size, each.records()) for each in reader.batches()
     )
@@ -57,14 +56,11 @@ def _sound_accounts(source: Source, options: Options, run: Run[Any], progress: P
         from dirichlet_cli.pipeline.counts import unheld
 
         batches = unheld(reader.batches(), accounts)
-    for size, records in batches:
-        for record in records:
-            account, member = accounts.admitted(record, CountedType)
-            if member is not None:
-                counts = Evidence(cast(list[mpz], member.counts))
-                account.roster.singles.append(Entry(record.position, member.name, member.weight, counts))
-        done += size
-        progress(done / source.size)
+    for account, position, member in accounts.members(
+        batches, CountedType, lambda done: progress(done / source.size)
+    ):
+        counts = Evidence(cast(list[mpz], member.counts))
+        account.roster.singles.append(Entry(position, member.name, member.weight, counts))
     run.stopwatch.lap("read")
     return accounts.sound(reader.remarks, run)
 

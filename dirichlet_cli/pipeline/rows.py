@@ -41,18 +41,18 @@ def read_rows(
     source: Source, options: Options, run: Run[Any], progress: Progress
 ) -> Iterator[tuple[Account, list[Row]]]:
     """Each well-formed society, with its types in order. The faults of the others go into the run."""
-    reader, accounts, done = society_reader(source, options.without_needing_prior().file), Accounts(), 0
+    reader, accounts = society_reader(source, options.without_needing_prior().file), Accounts()
     rows: defaultdict[Account, list[Row]] = defaultdict(list)
-    for batch in reader.batches():
-        records = _read_in_bulk(batch, accounts, rows) if source.is_large else batch.records()
-        for record in records:
-            account, member = accounts.admitted(record, Type)
-            if member is not None:
-                weight = member.mass or (stated(member.agents) if member.agents else None)
-                p = zip(*map(attrgetter("numerator", "denominator", "places"), member.p), strict=True)
-                rows[account].append(Row(record.position, member.name, weight, member.b, *p))
-        done += batch.size
-        progress(done / source.size)
+    batches = (
+        (batch.size, _read_in_bulk(batch, accounts, rows) if source.is_large else batch.records())
+        for batch in reader.batches()
+    )
+    for account, position, member in accounts.members(
+        batches, Type, lambda done: progress(done / source.size)
+    ):
+        weight = member.mass or (stated(member.agents) if member.agents else None)
+        p = zip(*map(attrgetter("numerator", "denominator", "places"), member.p), strict=True)
+        rows[account].append(Row(position, member.name, weight, member.b, *p))
     run.stopwatch.lap("read")
     for account in accounts.sound(reader.remarks, run):
         yield account, sorted(rows.pop(account))

@@ -61,7 +61,7 @@ def sound_accounts(
         ledger = Ledger(options, ledger, keep_types, thorough)
         _read(source, reader, ledger, run, progress)
     if thorough:
-        run.repeats += (note for account in ledger.accounts.values() for note in account.repeated_names())
+        run.repeats += (note for account in ledger.in_order() for note in account.repeated_names())
     for account in ledger.sound(reader.remarks, run):
         account.precision = ledger.reading.precision if account.tally.rounded else None
         yield account

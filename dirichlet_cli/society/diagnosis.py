@@ -122,6 +122,8 @@ class PriorSearch:
 
     def __init__(self) -> None:
         self._candidates: set[tuple[mpq, ...] | None] = set()
+        self.is_partial = False
+        """Whether some reports were never shown to it."""
 
     def show(self, alpha: Sequence[mpq] | None) -> None:
         """Take in one α, or None for a report that no prior makes reachable."""

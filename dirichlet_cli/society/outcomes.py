@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from dirichlet_cli import limits
 from dirichlet_cli.errors import InputError
-from dirichlet_cli.wording import counted, listed, quoted
+from dirichlet_cli.wording import counted, folded, listed, quoted
 
 _Value = TypeVar("_Value")
 
@@ -75,10 +75,6 @@ class Outcomes:
         spellings = Counter(map(folded, self.labels))
         loose = {folded(label): i for i, label in enumerate(self.labels) if spellings[folded(label)] == 1}
         return loose | {label: index for index, label in enumerate(self.labels)}
-
-
-def folded(key: str) -> str:
-    return key.strip().casefold()
 
 
 def check_outcome_count(count: int) -> None:

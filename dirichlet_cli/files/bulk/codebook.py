@@ -17,11 +17,11 @@ _MASKS = np.array([256**length - 1 for length in range(9)], np.uint64)
 class Codebook:
     """A cache in front of `number_of`. All of a cell's bytes must match, so a collision only costs time."""
 
-    def __init__(self, number_of: Callable[[str | None], int]) -> None:
-        self._number_of = number_of
+    def __init__(self, number_of: Callable[[str | None], int], expected_cells: int = 1 << _SLOT_BITS) -> None:
+        self._number_of, self._bits = number_of, min(expected_cells.bit_length() + 1, _SLOT_BITS)
         self._words: list[Array] = []
         """The length plus 1, and then the bytes, of the cell in each slot."""
-        self._numbers = np.zeros(1 << _SLOT_BITS, np.int32)
+        self._numbers = np.zeros(1 << self._bits, np.int32)
         self._lock = threading.Lock()
 
     def numbers(self, cells: Cells) -> Array:
@@ -38,9 +38,9 @@ class Codebook:
             words.append(word)
             mixed += word * (pow(_MIXER, offset + 1, 2**64))
         mixed ^= mixed >> 32
-        slots = (mixed * _MIXER >> 64 - _SLOT_BITS).view(np.int64)
+        slots = (mixed * _MIXER >> 64 - self._bits).view(np.int64)
         with self._lock:
-            self._words += (np.zeros(1 << _SLOT_BITS, np.uint64) for _ in words[len(self._words) :])
+            self._words += (np.zeros(1 << self._bits, np.uint64) for _ in words[len(self._words) :])
             numbers, missed = self._found(slots, words)
             if len(missed):
                 numbers[missed] = self._entered(

@@ -6,7 +6,7 @@ import numpy as np
 
 from dirichlet_cli.files.bulk.columns import Columns
 from dirichlet_cli.files.bulk.csv_grid import CsvGrid
-from dirichlet_cli.files.table import Block
+from dirichlet_cli.files.table import Lines
 
 if TYPE_CHECKING:
     from dirichlet_cli.files.csv_reader import CsvReader
@@ -15,7 +15,7 @@ _LONGEST_NUMBER = 48
 """Two terms of 19 digits, with room for quotes and spaces."""
 
 
-def csv_columns(block: Block, reader: "CsvReader") -> Columns | None:
+def csv_columns(block: Lines, reader: "CsvReader") -> Columns | None:
     fields, known = reader.fields, reader.fields.header.fields
     if not (grid := CsvGrid.of(block, fields.table.separator, fields.width)):
         return None

@@ -7,7 +7,7 @@ import numpy as np
 from dirichlet_cli.arrays import Array
 from dirichlet_cli.files.bulk.cells import QUOTE, Bytes, Cells, Grid
 from dirichlet_cli.files.bulk.numbers import Numbers, read_numbers
-from dirichlet_cli.files.table import Block, label_in, loose_cells
+from dirichlet_cli.files.table import Lines, label_in, loose_cells
 
 
 class CsvGrid(NamedTuple):
@@ -21,7 +21,7 @@ class CsvGrid(NamedTuple):
     has_spaces: bool
 
     @classmethod
-    def of(cls, block: Block, separator: str, width: int) -> "CsvGrid | None":
+    def of(cls, block: Lines, separator: str, width: int) -> "CsvGrid | None":
         """None where only the standard library can tell the rows."""
 
         def decode(cell: bytes) -> str | None:
@@ -54,9 +54,9 @@ class CsvGrid(NamedTuple):
             cells.stripped() if self.has_spaces else cells, self.has_quotes or self.separator != ","
         )
 
-    def row(self, number: int) -> Block:
+    def row(self, number: int) -> Lines:
         start, end = self.grid.bounds[self.grid.row_bounds[number : number + 2]]
-        return Block(self.grid.text.data[start + 1 : end + 1].decode(), int(self.lines[number]))
+        return Lines(self.grid.text.data[start + 1 : end + 1].decode(), int(self.lines[number]))
 
 
 def table_numbers(cells: Cells, decimal_comma: bool) -> Numbers:

@@ -56,8 +56,7 @@ def _fractions(tops: Array, bottoms: Array, before: Array) -> Array:
 
 def _narrowed(tops: Array, bottoms: Array) -> tuple[Array, Array]:
     """Narrow words divide faster."""
-    most = max(int(tops.max()), int(bottoms.max()))
-    kind = np.uint32 if most < 2**32 else np.uint64 if most < 2**64 else object
+    kind = np.uint32 if max(int(tops.max()), int(bottoms.max())) < 2**32 else np.uint64
     return tops.astype(kind), bottoms.astype(kind)
 
 

@@ -1,7 +1,7 @@
 """A large long table of counts as columns, if it is sound. The ordinary reader words every fault."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -29,10 +29,12 @@ class LongTypes(NamedTuple):
     lines: Array
     counts: Array
     fields: dict[str, Coded]
+    weights: dict[str, Numbers]
 
     def columns(self, heading: Heading) -> Columns:
         def record(row: int) -> Iterator[Record]:
-            fields = {field: cells.at(row) or None for field, cells in self.fields.items()}
+            fields: dict[str, Any] = {field: cells.at(row) or None for field, cells in self.fields.items()}
+            fields |= {field: numbers[row : row + 1].stated()[0] for field, numbers in self.weights.items()}
             yield Record(heading, int(self.lines[row]), fields | {"counts": self.counts[:, row].tolist()})
 
         def like_counts(value: object, kind: type) -> Array:
@@ -47,15 +49,10 @@ class LongTypes(NamedTuple):
             vector=Numbers(
                 self.counts, like_counts(1, np.uint64), like_counts(0, np.int16), like_counts(1, bool)
             ),
-            numbers={
-                field: _weights(cells)[cells.codes]
-                for field, cells in self.fields.items()
-                if field in _WEIGHTS
-            },
+            numbers=self.weights,
             labels={
                 field: np.array([label or None for label in cells.labels], object)[cells.codes]
                 for field, cells in self.fields.items()
-                if field not in _WEIGHTS
             },
         )
 
@@ -77,8 +74,8 @@ def long_types(fields: "TableFields") -> LongTypes | None:
     labels = {field: cells for field, cells in texts.items() if isinstance(cells, Coded)}
     assert isinstance(counts, Values)
     outcome, name = labels.pop("outcome"), labels["name"]
-    weights = [labels[field] for field in _WEIGHTS if field in labels]
-    is_readable = len(weights) < 2 and all(_weights(cells).readable.all() for cells in weights)
+    weights = {field: labels.pop(field) for field in _WEIGHTS if field in labels}
+    is_readable = len(weights) < 2 and all(_weights(cells).readable.all() for cells in weights.values())
     if not len(lines) or len(counts.odd_rows) or "" in outcome.labels or "" in name.labels or not is_readable:
         return None
     member, size = name.codes, len(name.labels)
@@ -86,7 +83,7 @@ def long_types(fields: "TableFields") -> LongTypes | None:
         distinct, member = compact(*question.paired(member, size))
         size = len(distinct)
     firsts, outcome_firsts = first_rows(member, size), first_rows(outcome.codes, len(outcome.labels))
-    if any((cells.codes != cells.codes[firsts][member]).any() for cells in weights):
+    if any((cells.codes != cells.codes[firsts][member]).any() for cells in weights.values()):
         return None
     table, is_given = (
         np.zeros((len(outcome_firsts), size), np.uint64),
@@ -102,6 +99,7 @@ def long_types(fields: "TableFields") -> LongTypes | None:
         lines[firsts[order]],
         table[outcome_order].take(order, axis=1),
         {field: Coded(cells.labels, cells.codes[firsts[order]]) for field, cells in labels.items()},
+        {field: _weights(cells)[cells.codes[firsts[order]]] for field, cells in weights.items()},
     )
 
 

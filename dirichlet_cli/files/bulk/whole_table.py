@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, count
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from dirichlet_cli.files.bulk.coded import Coded, in_label_order
 from dirichlet_cli.files.bulk.csv_grid import CsvGrid, table_numbers
 from dirichlet_cli.files.bulk.numbers import Numbers
 from dirichlet_cli.files.bulk.threads import in_order
-from dirichlet_cli.files.table import BLOCK, Block, Row, Table, label_in
+from dirichlet_cli.files.table import Lines, Row, Table, label_in
 
 _CODES_AT_ONCE = 1 << 16
 
@@ -94,7 +94,13 @@ class WholeTable:
         self._numbers: dict[int, dict[str | None, int]] = {
             index: defaultdict(count(1).__next__, {None: 0}) for index in texts
         }
-        self._codebooks = {index: Codebook(self._numbers[index].__getitem__) for index in texts}
+        sample = [row.cells for row in table.sample()]
+        self._expected_rows = (
+            table.source.size * len(sample) // sum(len(",".join(cells)) + 1 for cells in sample)
+        )
+        self._codebooks = {
+            index: Codebook(self._numbers[index].__getitem__, self._expected_rows) for index in texts
+        }
 
     def read(self, in_order_of_labels: bool) -> tuple[Array, list[Coded | Values]]:
         """Each row's line, and the columns. A blank cell has the label ""."""
@@ -102,8 +108,7 @@ class WholeTable:
         pieces = (in_order if source.is_large else map)(self._piece, self._table.blocks())
         first = next(pieces, None) or self._rows(())
         # Each piece is stored as it comes, so that the table is in memory only once.
-        expected = len(cast(Array, first[0])) * (source.size // BLOCK + 1) * 5 // 4
-        columns = [_Growing(expected) for _ in first]
+        columns = [_Growing(self._expected_rows * 5 // 4) for _ in first]
         for piece in chain([first], pieces):
             for column, cells in zip(columns, piece, strict=True):
                 column.append(cells)
@@ -112,7 +117,7 @@ class WholeTable:
             for index, column in enumerate(columns[1:])
         ]
 
-    def _piece(self, block: Block) -> list[Array | Values]:
+    def _piece(self, block: Lines) -> list[Array | Values]:
         table = self._table
         grid = CsvGrid.of(block, table.separator, self._width) if table.source.is_large else None
         if grid:

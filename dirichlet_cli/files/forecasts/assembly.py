@@ -12,8 +12,7 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.forecasts.tables import Entries
 from dirichlet_cli.forecasts.panel import Panel
-from dirichlet_cli.society.outcomes import folded
-from dirichlet_cli.wording import counted, kept_apart, listed, quoted
+from dirichlet_cli.wording import counted, folded, kept_apart, listed, quoted
 
 SUM_TOLERANCE = 0.02
 _SUMS_TO_ONE = 1e-5

@@ -15,12 +15,11 @@ from dirichlet_cli.files.bulk.whole_table import Values
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet
 from dirichlet_cli.files.forecasts.sheet import Column, Sheet
 from dirichlet_cli.files.forecasts.tables import Entries, answered, filtered, probabilities
-from dirichlet_cli.files.forecasts.times import day_in
+from dirichlet_cli.files.forecasts.times import day_reader
 from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, outcome_finder, refuse_second_truths
 from dirichlet_cli.files.source import name_of
 from dirichlet_cli.forecasts.results import HubLayout
-from dirichlet_cli.society.outcomes import folded
-from dirichlet_cli.wording import listed, quoted
+from dirichlet_cli.wording import folded, listed, quoted
 
 _SUBMISSION = Form("submission", ("output_type", "output_type_id", "value"), (), {}, numbers="value")
 _ORACLE = Form("oracle", ("output_type", "output_type_id", "oracle_value"), (), {}, numbers="oracle_value")
@@ -127,7 +126,7 @@ def _days(hub: Hub, questions: Sequence[str]) -> tuple[Array | None, Array | Non
         if name is None or (cells := Coded.of(hub.column(name, questions))).labels == [_ABSENT]:
             return None
         try:
-            return np.array([day_in(label) for label in cells.labels])[cells.codes]
+            return np.array(list(map(day_reader(cells.labels), cells.labels)))[cells.codes]
         except InputError as error:
             remedy = "choose one target, with --where target=..."
             raise InputError(error.problem, remedy, place=f"{name_of(hub.root)}, {name}") from None
@@ -210,7 +209,7 @@ def _is_latest(sheet: Sheet, row_key: Array) -> Array:
     column = sheet.names.index("as_of")
     cells = sheet.filled_labels(column)
     days, latest = (
-        np.array(sheet.converted(column, cells, day_in), np.int64)[cells.codes],
+        np.array(sheet.converted(column, cells, day_reader(cells.labels)), np.int64)[cells.codes],
         np.zeros(len(sheet), np.int64),
     )
     np.maximum.at(latest, row_key, days)

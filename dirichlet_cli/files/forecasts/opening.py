@@ -123,17 +123,15 @@ def _text_sheet(source: Source, form: Form, percent: bool) -> Sheet:
 
 
 def _is_data(table: Table, row: Row) -> bool:
-    """A row that starts with # is a comment, unless a digit follows, as in the question #12."""
     filled, width = [bool(cell.strip()) for cell in row.cells], table.width
-    is_comment = row.commented and not row.cells[0][1:2].isdigit()
-    if is_comment and filled[:width] == [True] * width and not any(filled[width:]):
+    if row.commented and filled[:width] == [True] * width and not any(filled[width:]):
         remedy = "to keep it, put an apostrophe before the #; else delete it"
         raise InputError("the row starts with #, so it may be data or a comment", remedy).at(
             f"line {row.line}"
         )
-    if not is_comment and any(filled[width:]):
+    if not row.commented and any(filled[width:]):
         raise too_many_cells(len(filled), width).at(f"line {row.line}")
-    return not is_comment
+    return not row.commented
 
 
 def _titles(table: Table) -> list[str]:

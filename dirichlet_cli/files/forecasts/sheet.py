@@ -14,8 +14,9 @@ from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.bulk.numbers import Numbers
 from dirichlet_cli.files.bulk.whole_table import Values
 from dirichlet_cli.files.header import NO_VALUE
+from dirichlet_cli.files.table import with_point
 from dirichlet_cli.rational import parse
-from dirichlet_cli.society.outcomes import folded
+from dirichlet_cli.wording import folded
 
 _Value = TypeVar("_Value")
 
@@ -105,6 +106,6 @@ def _probability(text: str, percent: bool) -> float:
     if _PLAIN.fullmatch(text):
         return float(text) / (100 if percent else 1)
     # No probability has a thousands separator, so a comma is a decimal mark.
-    number = parse(text.replace(",", ".") if text.count(",") == 1 and "." not in text else text)
+    number = parse(with_point(text))
     value = float(number.value) if abs(number.value) < 1e300 else np.inf
     return value / (100 if percent and "%" not in text else 1)

@@ -11,10 +11,9 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet, resolved
 from dirichlet_cli.files.forecasts.sheet import Sheet
-from dirichlet_cli.files.forecasts.times import days_among, moment_in
+from dirichlet_cli.files.forecasts.times import days_among, moment_reader
 from dirichlet_cli.rational import is_number, parse
-from dirichlet_cli.society.outcomes import folded
-from dirichlet_cli.wording import counted, listed, quoted
+from dirichlet_cli.wording import counted, folded, listed, quoted
 
 FORECASTS = Form(
     "forecasts",
@@ -175,7 +174,7 @@ def _times(sheet: Sheet, column: int) -> Times:
         in_order = sorted(set(values))
         days = days_among(in_order)
     else:
-        values = sheet.converted(column, cells, moment_in)
+        values = sheet.converted(column, cells, moment_reader(cells.labels))
         in_order = sorted(set(values))
         days = [moment.toordinal() for moment in in_order]
     rank = {value: number for number, value in enumerate(in_order)}

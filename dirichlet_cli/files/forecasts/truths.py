@@ -10,10 +10,10 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet, resolved
 from dirichlet_cli.files.forecasts.sheet import Sheet
-from dirichlet_cli.files.forecasts.times import day_in
+from dirichlet_cli.files.forecasts.times import day_reader
 from dirichlet_cli.files.header import NO_VALUE
-from dirichlet_cli.society.outcomes import Outcomes, folded
-from dirichlet_cli.wording import listed, lookalikes, quoted
+from dirichlet_cli.society.outcomes import Outcomes
+from dirichlet_cli.wording import folded, listed, lookalikes, quoted
 
 TRUTHS = Form("truths", ("question", "outcome"), ("date",), {"truth": "outcome"})
 UNRESOLVED = -1
@@ -67,7 +67,7 @@ def read_truths(
         folded(label) not in NO_VALUE for label in sheet.labels(fields["date"]).labels
     ):
         days = np.zeros(len(questions), np.int64)
-        days[question] = _per_row(sheet, fields["date"], _day)
+        days[question] = _days(sheet, fields["date"])
     return Truths(outcome, np.arange(len(questions)), days, None, sheet.notes)
 
 
@@ -124,9 +124,11 @@ def _per_row(sheet: Sheet, column: int, convert: Callable[[str], int]) -> Array:
     return np.array(sheet.converted(column, cells, convert), np.int64)[cells.codes]
 
 
-def _day(label: str) -> int:
-    if not label:
+def _days(sheet: Sheet, column: int) -> Array:
+    cells = sheet.labels(column)
+    if cells.labels[0] == "":
+        remedy = "date every resolved question, or pass --ignore date"
         raise InputError(
-            "it is blank, but others are not", "date every resolved question, or pass --ignore date"
+            "the date is blank, but others are not", remedy, place=sheet.place(int(cells.codes.argmin()))
         )
-    return day_in(label)
+    return _per_row(sheet, column, day_reader(cells.labels))

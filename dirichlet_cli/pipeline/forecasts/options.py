@@ -10,8 +10,7 @@ from dirichlet_cli.files.settings import per_outcome
 from dirichlet_cli.forecasts.settings import Settings
 from dirichlet_cli.pipeline.options import option
 from dirichlet_cli.rational import brief, stated
-from dirichlet_cli.society.outcomes import folded
-from dirichlet_cli.wording import listed, quoted
+from dirichlet_cli.wording import folded, listed, quoted
 
 _SMALLEST, _NEAREST = Fraction(1, 10**300), Fraction(1, 10**15)
 """As a double, a number must still differ from both ends of its range."""

@@ -17,8 +17,7 @@ from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.forecasts.settings import WITH_LOGARITHMS
 from dirichlet_cli.pipeline.jobs import Run
 from dirichlet_cli.pipeline.options import ignored
-from dirichlet_cli.society.outcomes import folded
-from dirichlet_cli.wording import counted, quoted
+from dirichlet_cli.wording import counted, folded, quoted
 
 
 class Loaded(NamedTuple):
@@ -90,6 +89,8 @@ def load_history(
             part = forecasts.over(outcomes, list(map(outcome_finder(outcomes), forecasts.outcomes)))
         assert part.times is not None
         truths = truths._replace(asked=days[np.minimum.reduceat(part.times, part.panel.starts)])
+    elif truths.resolved is not None and entries.times:
+        run.note(["the times are not dates, so forecasts made after a truth was known cannot be told apart"])
     history = History(part.panel, outcomes, truths.outcome, truths.event, truths.resolved, truths.asked)
     is_resolved = truths.outcome != UNRESOLVED
     if not is_resolved.any():

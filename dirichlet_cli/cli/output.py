@@ -1,0 +1,105 @@
+"""Where a command's result goes, in which format, and what it must not replace."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from dirichlet_cli.cli.options import Format
+from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.output import whole_file
+from dirichlet_cli.files.source import STANDARD_INPUT
+from dirichlet_cli.pipeline.jobs import Input
+from dirichlet_cli.wording import printable
+
+_EXTENSIONS = {
+    ".json": Format.JSON,
+    ".jsonl": Format.JSON,
+    ".ndjson": Format.JSON,
+    ".csv": Format.CSV,
+    ".txt": Format.TABLE,
+}
+
+
+@dataclass(frozen=True)
+class Output:
+    format: Format
+    path: Path | None
+
+    @classmethod
+    def of(
+        cls,
+        chosen: Format | None,
+        path: Path | None,
+        read: Iterable[Input | None] = (),
+        default: Format = Format.TABLE,
+    ) -> "Output":
+        if path is None or str(path) == "-":
+            return cls(chosen or default, None)
+        refuse_overwriting(path, read)
+        chosen = chosen or (_EXTENSIONS.get(path.suffix.lower()) if path.suffix else default)
+        if chosen is None:
+            raise InputError(
+                f"the extension of {printable(path.name)} names no format",
+                "use .json, .csv or .txt, or pass --format",
+            )
+        return cls(chosen, path)
+
+    @contextmanager
+    def stream(self) -> Iterator[IO[str]]:
+        if self.path is not None:
+            with whole_file(self.path) as stream:
+                yield stream
+            return
+        if self.format is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        yield sys.stdout
+
+    def write(
+        self, *, json: Iterable[str], csv: Iterable[str], table: Callable[[IO[str]], None] | None = None
+    ) -> None:
+        """Write one of the three. They are lazy, so the other two cost nothing."""
+        with self.stream() as stream:
+            if self.format is Format.TABLE and table:
+                table(stream)
+            else:
+                stream.writelines(csv if self.format is Format.CSV else json)
+
+
+def refuse_overwriting(path: Path, read: Iterable[Input | None]) -> None:
+    if path.is_file() and any(_is_read_from(each, path) for each in read if isinstance(each, str | Path)):
+        raise InputError(
+            f"{printable(str(path))} is also an input, and would be lost", "write to another file"
+        )
+
+
+def _is_read_from(given: str | Path, path: Path) -> bool:
+    try:
+        if str(given) == STANDARD_INPUT:
+            return os.path.samestat(os.fstat(0), path.stat())
+        # Of a hub, the files two or three levels down are read.
+        return path.samefile(given) or any(
+            folder.name in ("model-output", "target-data") and folder.is_relative_to(Path(given).resolve())
+            for folder in path.resolve().parents
+        )
+    except OSError:
+        return False
+
+
+def refuse_sharing(outputs: Mapping[str, Path | None]) -> None:
+    first: dict[Path, str] = {}
+    for flag, path in outputs.items():
+        if path and first.setdefault(path.resolve(), flag) != flag:
+            raise InputError(f"{first[path.resolve()]} and {flag} name the same file", "give each its own")
+
+
+def check_plot(path: Path, read: Iterable[Input | None]) -> None:
+    """Refuse before the work is done, not after."""
+    from dirichlet_cli.display.figures import format_of
+
+    format_of(path)
+    refuse_overwriting(path, read)
