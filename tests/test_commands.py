@@ -190,6 +190,15 @@ def test_a_narrow_table_folds_long_numbers_and_cuts_nothing():
     assert "almanac" in rows
 
 
+@pytest.mark.parametrize("width", [60, 80])
+def test_long_labels_give_way_to_numbers(width):
+    sent = dagg(
+        "report", "--counts", "neither agree nor disagree=12,strongly agree=2345672", "--prior", "1/2"
+    )
+    shown = dagg("aggregate", "--interval", "0.95", stdin=sent.stdout, COLUMNS=str(width)).stdout
+    assert {"5/938274", "938269/938274", "5.33e-06", "2.8e-06–8.66e-06"} <= set(shown.split())
+
+
 def test_a_look_at_the_first_rows_does_not_move_the_reader_of_a_long_file(tmp_path):
     # 1.500 makes the reader look whether the file has decimal commas. Rows of one length would hide a jump.
     rows = [

@@ -218,6 +218,8 @@ def test_long_and_wide_counts_give_the_same_reports(large):
         (LONG + "Total,,16\n", "totals row"),
         (LONG + "Total,rain,7\nTotal,sun,9\n", "totals row"),
         ("name,c_a,c_b\nx,1,2\ny,3,4\n,4,6\n", "line 4: this is a totals row"),
+        ("name,c_a,c_b\nx,1,2\ny,3,4\nTotal (all sites),4,6\n", "line 4: this is a totals row"),
+        ("question,name,outcome,count\nq,x,a,1\nq,x,b,1\nr,x,y,1\nr,x,n,1\n", 'and others "n", "y"'),
         ("name,c_a,c_b,c_total\nx,1,2,3\n", "total of the others"),
         ('name,c_a,c_b\nx,"1,000",2\n', "ambiguous"),
     ],

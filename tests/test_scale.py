@@ -175,5 +175,5 @@ def test_a_cluster_survives_a_killed_worker_and_counts_no_shard_twice(tmp_path):
         assert process.poll() is None
         output, errors = process.communicate(timeout=120)
         assert busy not in workers
-    assert process.returncode == 0, errors
+    assert (process.returncode, errors) == (0, "")
     assert (json.loads(output)["alpha"], json.loads(output)["types"]) == (alpha, 60_000)

@@ -66,19 +66,19 @@ def load_all(path: Path, **options: Unpack[FileKeywords]) -> list[Society]:
     return results(loading.load(path, Options.of(**options)))
 
 
-def aggregate(society: Given | Sequence[Given], **options: Unpack[AggregateKeywords]) -> Aggregate:
+def aggregate(society: Given | Iterable[Given], **options: Unpack[AggregateKeywords]) -> Aggregate:
     """The exact q of a society, given as a model, a dictionary or a path, or as several to combine."""
     return only(results(_aggregated(society, **options)), "aggregate_all")
 
 
 def aggregate_all(
-    societies: Given | Sequence[Given], **options: Unpack[AggregateKeywords]
+    societies: Given | Iterable[Given], **options: Unpack[AggregateKeywords]
 ) -> list[Aggregate]:
     """The exact q of each question of each input, in order of first appearance."""
     return results(_aggregated(societies, **options))
 
 
-def plot(societies: Given | Sequence[Given], path: Path, **options: Unpack[AggregateKeywords]) -> None:
+def plot(societies: Given | Iterable[Given], path: Path, **options: Unpack[AggregateKeywords]) -> None:
     """Draw q, its intervals and the reports, as PNG or SVG. It needs the plot extra."""
     from dirichlet_cli.display.aggregate_plot import plot_aggregates
 
@@ -90,7 +90,14 @@ def _aggregated(
     given: Any, *, jobs: int | None = None, scheduler: str | None = None, **keywords: Any
 ) -> Run[Aggregate]:
     own = {name: keywords.pop(name) for name in ("interval", "combine", "with_reports") if name in keywords}
-    inputs = list(map(as_input, given if isinstance(given, list | tuple) else [given]))
+    inputs = list(
+        map(
+            as_input,
+            [given]
+            if isinstance(given, Society | Mapping | str) or not isinstance(given, Iterable)
+            else given,
+        )
+    )
     if not inputs:
         raise InputError("no society was given", "give at least one")
     whole: Run[Aggregate] = Run("")

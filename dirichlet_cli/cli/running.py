@@ -71,11 +71,7 @@ def _say_some(kind: str, messages: list[list[str]]) -> None:
     for lines in messages[:_MOST_MESSAGES]:
         say(kind, *lines)
     if len(messages) > _MOST_MESSAGES:
-        say(
-            kind,
-            f"and {len(messages) - _MOST_MESSAGES:,} more"
-            + "; `dagg check` lists every fault" * (kind == "error"),
-        )
+        say(kind, f"and {len(messages) - _MOST_MESSAGES:,} more")
 
 
 def timing_keys(run: Run[Any], wanted: bool) -> dict[str, Any]:

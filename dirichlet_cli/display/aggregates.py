@@ -52,13 +52,13 @@ def _show_outcomes(console: Console, result: Aggregate) -> list[tuple[str, str]]
             "q at least": [parts.decimal(ranges[index][0], rounding=-1) for index in shown],
             "at most": [parts.decimal(ranges[index][1], rounding=1) for index in shown],
         }
-    table = parts.new_table()
+    widths = {header: max(len(header), *map(len, cells)) for header, cells in columns.items()}
+    used = sum(widths.values()) + 2 * len(widths)
+    label_width = max(min(label_width, console.width - used - 3), len("outcome"))
+    table, used = parts.new_table(), used + label_width
     table.add_column("outcome", overflow="fold", width=label_width)
-    used = label_width
-    for header, cells in columns.items():
-        width = max(len(header), *map(len, cells))
+    for header, width in widths.items():
         parts.add_number_column(table, header, width)
-        used += width + 2
     table.add_column(style="cyan", no_wrap=True)
     bar_width = max(min(console.width - used - 3, _WIDEST_BAR), 0)
     # Bars span 0 to 1, unless there are so many outcomes that all would be slivers.

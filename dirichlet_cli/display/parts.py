@@ -41,7 +41,7 @@ def add_text_column(table: Table, header: str) -> None:
 
 
 def add_number_column(table: Table, header: str, width: int | None = None) -> None:
-    table.add_column(label(header), justify="right", overflow="fold", width=width, no_wrap=True)
+    table.add_column(label(header), justify="right", overflow="fold", width=width)
 
 
 def label(text: str, width: int = 60) -> Text:

@@ -1,6 +1,7 @@
 """Counts as a long table: one row for each type and outcome."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dirichlet_cli.errors import InputError
@@ -10,7 +11,7 @@ from dirichlet_cli.files.records import FileOptions, Heading, Record
 from dirichlet_cli.files.table import Table
 from dirichlet_cli.rational import parse, whole
 from dirichlet_cli.society.outcomes import Outcomes
-from dirichlet_cli.wording import lookalikes, quoted
+from dirichlet_cli.wording import listed, lookalikes, quoted
 
 if TYPE_CHECKING:
     from dirichlet_cli.files.bulk.columns import Columns
@@ -22,6 +23,24 @@ def likeness(names: Sequence[str]) -> float:
     return len({field_of(name) for name in names}.intersection(_REQUIRED)) / len(_REQUIRED)
 
 
+def _refuse_separate_outcomes(listed_by_question: Iterable[Collection[str]]) -> None:
+    """Questions share their outcomes, so the prior would give rain a chance in a vote."""
+    kinds = sorted(
+        {tuple(sorted(each)) for each in listed_by_question if len(each) > 1},
+        key=lambda each: (-len(each), each),
+    )
+    linked = set(kinds[0] if kinds else ())
+    while joining := [kind for kind in kinds if not linked.isdisjoint(kind)]:
+        kinds = [kind for kind in kinds if linked.isdisjoint(kind)]
+        linked.update(*joining)
+    if kinds:
+        one, other = (listed(map(quoted, sorted(each))) for each in (linked, kinds[0]))
+        raise InputError(
+            f"some questions have the outcomes {one}, and others {other}",
+            "give each kind of question its own file; if they share outcomes, add rows with a count of 0",
+        )
+
+
 class LongCountsReader:
     """A type's rows may lie anywhere, so the whole table is one batch."""
 
@@ -30,6 +49,7 @@ class LongCountsReader:
         self.remarks, self.size = self._fields.remarks, table.source.size
         self._types: dict[tuple[str | None, str], tuple[int, dict[str, Any]]] = {}
         self._labels: dict[str, None] = {}
+        self._listed: defaultdict[str | None, set[str]] = defaultdict(set)
         self._bulk = None
         if table.source.is_large and not set(_REQUIRED).difference(self._fields.header.fields):
             from dirichlet_cli.files.bulk.long_columns import long_types
@@ -44,6 +64,7 @@ class LongCountsReader:
                 f"the outcomes {quoted(one)} and {quoted(other)} differ only in letter case or punctuation"
             )
             raise InputError(problem, "spell them alike, or tell them further apart")
+        _refuse_separate_outcomes(self._bulk.listed if self._bulk else self._listed.values())
         self.remarks.note_lookalikes(
             "names", self._bulk.fields["name"].labels if self._bulk else [name for _, name in self._types]
         )
@@ -68,6 +89,7 @@ class LongCountsReader:
                 )
         outcome, count = fields.pop("outcome"), fields.pop("count", "")
         self._labels[outcome] = None
+        self._listed[fields.get("question")].add(outcome)
         first, type_fields = self._types.setdefault(
             (fields.get("question"), fields["name"]), (line, fields | {"counts": {}})
         )

@@ -134,7 +134,7 @@ class Account:
         if (least := self.prior_search.least()) is None:
             return None
         written = printable(least.written(self.heading.outcomes.labels))
-        which = "each report that was tried" if self.prior_search.is_partial else "every report"
+        which = "each report that was tried" if self.prior_search.is_partial else "every report here"
         return f"{which} is reachable under --prior {written} (the least such); use it if the agents did"
 
 

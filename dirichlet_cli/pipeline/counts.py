@@ -20,8 +20,9 @@ def unheld(batches: Iterable[Batch], accounts: Accounts) -> Iterator[tuple[int, 
         columns = batch.columns()
         if columns is None or not WordPrior.can_take(prior := columns.headings[0].prior):
             return batch.size, batch.records(), None
-        counts = np.minimum(columns.vector.top, MOST).view(np.int64)
-        plain = np.flatnonzero(columns.well_formed(whole=True) & WordPrior(prior).fits(counts))
+        values, is_whole = columns.vector.wholes()
+        counts = np.minimum(values, MOST).view(np.int64)
+        plain = np.flatnonzero(columns.well_formed() & is_whole.all(axis=0) & WordPrior(prior).fits(counts))
         block = columns.block(plain, counts[:, plain], np.ones(len(plain), np.int64))
         found = numbering.of(columns)[plain], block, columns.weights.places[plain] > 0
         return batch.size, columns.records_except(columns.rows[plain]), found

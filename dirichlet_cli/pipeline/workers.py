@@ -2,6 +2,7 @@
 
 import os
 import signal
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -22,8 +23,9 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result")
 
 _SECONDS_TO_CONNECT = 10
-_TASKS_EACH = 8
-"""Small files travel in bundles, of which each process gets about this many."""
+_SECONDS_FOR_A_WORKER = 60
+_BUNDLE = 1 << 16
+"""Small files travel together, up to about this many bytes or a hundred files."""
 
 
 @dataclass(frozen=True)
@@ -44,22 +46,23 @@ class Workers:
         """One run for each input, in their order. A pipe cannot be sent away, so it is read here."""
         is_spread = self.scheduler is not None or min(self.jobs, len(given)) > 1
         files = [_File.at(each) if is_spread else None for each in given]
-        with self._results(partial(_run_on, job, encoding), list(filter(None, files))) as finished:
+        with self._results(partial(_run_on_each, job, encoding), list(filter(None, files))) as finished:
             for done, (each, file) in enumerate(zip(given, files, strict=True)):
                 yield next(finished) if file else job(each, partial(_share_of, progress, done, len(given)))
                 progress((done + 1) / len(given))
 
     @contextmanager
     def _results(
-        self, task: Callable[["_File"], Run[_Result]], files: Sequence["_File"]
+        self, task: Callable[[list["_File"]], list[Run[_Result]]], files: Sequence["_File"]
     ) -> Iterator[Iterator[Run[_Result]]]:
         if not files:
             yield iter(())
             return
-        with (
-            _cluster(self.scheduler) if self.scheduler else _processes(min(self.jobs, len(files))) as executor
-        ):
-            yield executor.map(task, files, chunksize=len(files) // (_TASKS_EACH * self.jobs) + 1)
+        bundles = _bundles(files)
+        pool = _cluster(self.scheduler) if self.scheduler else _processes(min(self.jobs, len(bundles)))
+        with pool as executor:
+            futures = deque(executor.submit(task, bundle) for bundle in bundles)
+            yield (run for _ in bundles for run in futures.popleft().result())
 
 
 class _File(NamedTuple):
@@ -79,6 +82,22 @@ class _File(NamedTuple):
             return cls(name_of(given), path, path.stat().st_size, __version__) if path.is_file() else None
         except OSError:
             return None  # reading it here will say why
+
+
+def _bundles(files: Sequence[_File]) -> list[list[_File]]:
+    bundles: list[list[_File]] = []
+    size = _BUNDLE
+    for file in files:
+        if size >= _BUNDLE:
+            bundles.append([])
+            size = 0
+        bundles[-1].append(file)
+        size += file.size + _BUNDLE // 100
+    return bundles
+
+
+def _run_on_each(job: Job[_Result], encoding: str | None, files: list[_File]) -> list[Run[_Result]]:
+    return [_run_on(job, encoding, file) for file in files]
 
 
 def _run_on(job: Job[_Result], encoding: str | None, file: _File) -> Run[_Result]:
@@ -114,22 +133,41 @@ def _processes(count: int) -> Iterator["Executor"]:
 @contextmanager
 def _cluster(address: str) -> Iterator["Executor"]:
     """Dask runs a lost task again, and hands over each task's result once."""
+    from concurrent.futures import CancelledError
+
     try:
         from distributed import Client, KilledWorker
     except ImportError:
         remedy = 'in your clone of dagg, run: pip install ".[cluster]"'
         raise InputError("a cluster needs Dask, which is not installed", remedy) from None
     place = f"--scheduler {printable(address)}"
-    try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError):
-        remedy = "give the address that `dask scheduler` printed, such as tcp://HOST:8786"
-        raise InputError("no scheduler answers there", remedy, place=place) from None
-    from concurrent.futures import CancelledError
-
-    with client:
+    with _quiet("distributed", "tornado", "asyncio"):
         try:
-            yield client.get_executor(pure=False)
-        except (KilledWorker, CancelledError, OSError, ImportError, RuntimeError) as error:
-            remedy = "see its logs; the scheduler and every worker need dagg installed"
-            raise InputError("the cluster could not finish", remedy, (str(error)[:300],), place) from None
+            client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        except (OSError, ValueError):
+            remedy = "give the address that `dask scheduler` printed, such as tcp://HOST:8786"
+            raise InputError("no scheduler answers there", remedy, place=place) from None
+        with client:
+            try:
+                _demand = client.submit(int)  # an adaptive cluster starts a worker only for a task
+                client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
+                yield client.get_executor(pure=False)
+            except (KilledWorker, CancelledError, OSError, ImportError, RuntimeError) as error:
+                remedy = "see its logs: the scheduler and a worker must be running, with dagg installed"
+                details = tuple(str(error).splitlines()[:1])
+                raise InputError("the cluster could not finish", remedy, details, place) from None
+
+
+@contextmanager
+def _quiet(*names: str) -> Iterator[None]:
+    """These loggers print a traceback for each fault that is also raised."""
+    import logging
+
+    levels = {logger: logger.level for logger in map(logging.getLogger, names)}
+    try:
+        for logger in levels:
+            logger.setLevel(logging.CRITICAL + 1)
+        yield
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)

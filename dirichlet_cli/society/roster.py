@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from heapq import merge
 from typing import TYPE_CHECKING, NamedTuple
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from dirichlet_cli.society.reading import Evidence
 from dirichlet_cli.society.rounding import Unpinned
@@ -42,6 +42,15 @@ class Roster:
     def names(self) -> list[str | None]:
         """In no particular order."""
         return [entry.name for entry in self.singles] + (self.block.names.tolist() if self.block else [])
+
+    def last(self) -> Entry:
+        return max([*self.singles[-1:], *(self.block[-1:].entries() if self.block else ())])
+
+    def total_counts(self) -> list[mpz]:
+        """Unweighted, for whole counts."""
+        rows = [entry.evidence.numerators for entry in self.singles if isinstance(entry.evidence, Evidence)]
+        rows += [self.block.counts.sum(axis=1).tolist()] if self.block else []
+        return [sum(column) for column in zip(*rows, strict=True)]
 
     def sample(self, step: int, position: int | None) -> "Roster":
         """One type in every `step`, and the one at this position."""

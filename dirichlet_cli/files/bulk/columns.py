@@ -41,10 +41,9 @@ class Columns:
         ones = np.ones(len(self.rows), np.uint64)
         return Numbers(ones, ones, np.full(len(ones), FRACTION), np.ones(len(ones), bool))
 
-    def well_formed(self, whole: bool = False) -> Array:
-        """Where every number was read, the weight is positive and, if asked, the vector is whole."""
-        vector = self.vector.readable & (self.vector.places == 0) if whole else self.vector.readable
-        sound: Array = vector.all(axis=0) & (self.weights.top > 0)
+    def well_formed(self) -> Array:
+        """Where every number was read, and the weight is positive."""
+        sound: Array = self.vector.readable.all(axis=0) & (self.weights.top > 0)
         for numbers in self.numbers.values():
             sound &= numbers.readable
         return sound

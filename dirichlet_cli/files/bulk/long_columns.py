@@ -1,6 +1,6 @@
 """A large long table of counts as columns, if it is sound. The ordinary reader words every fault."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -29,6 +29,8 @@ class LongTypes(NamedTuple):
     lines: Array
     counts: Array
     fields: dict[str, Coded]
+    listed: Collection[Collection[str]]
+    """The outcomes that each question has rows for."""
     weights: dict[str, Numbers]
 
     def columns(self, heading: Heading) -> Columns:
@@ -65,7 +67,7 @@ def long_types(fields: "TableFields") -> LongTypes | None:
         return read is not None
 
     known = fields.header.fields
-    whole = WholeTable(fields.table, [known["count"]], lambda read, _: (read.top, read.places == 0), is_data)
+    whole = WholeTable(fields.table, [known["count"]], lambda read, _: read.wholes(), is_data)
     try:
         lines, columns = whole.read(in_order_of_labels=False)
     except InputError:
@@ -99,8 +101,16 @@ def long_types(fields: "TableFields") -> LongTypes | None:
         lines[firsts[order]],
         table[outcome_order].take(order, axis=1),
         {field: Coded(cells.labels, cells.codes[firsts[order]]) for field, cells in labels.items()},
+        _listed(question, outcome) if question else [],
         {field: _weights(cells)[cells.codes[firsts[order]]] for field, cells in weights.items()},
     )
+
+
+def _listed(question: Coded, outcome: Coded) -> list[list[str]]:
+    listed: list[list[str]] = [[] for _ in question.labels]
+    for key in compact(*question.paired(outcome.codes, len(outcome.labels)))[0].tolist():
+        listed[key // len(outcome.labels)].append(outcome.labels[key % len(outcome.labels)])
+    return listed
 
 
 def _weights(cells: Coded) -> Numbers:

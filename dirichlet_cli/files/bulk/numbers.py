@@ -48,6 +48,13 @@ class Numbers:
             )
         ]
 
+    def wholes(self) -> tuple[Array, Array]:
+        """The values, and where they are whole, as 7 and 7.0 are."""
+        if not self.places.any():
+            return self.top, np.ones(self.top.shape, bool)
+        values, rest = np.divmod(self.top, POWERS_OF_TEN.take(self.places, mode="clip"))
+        return values, (rest == 0) & (self.places >= 0) & (self.places <= MOST_DIGITS)
+
     def floats(self) -> Array:
         """Each within four units in the last place."""
         values: Array = self.top / self.bottom
