@@ -5,28 +5,36 @@ python tests/fuzz_readers.py CORPUS_FOLDER examples -max_total_time=600 -timeout
 """
 
 import sys
+import warnings
 from contextlib import suppress
 
 import atheris
 
 with atheris.instrument_imports(include=["dirichlet_cli"]):
-    from helpers import run
+    from helpers import path_for, run
 
     import dirichlet_cli.files.bulk.csv_columns
     import dirichlet_cli.files.bulk.json_columns
-    import dirichlet_cli.pipeline.bulk  # noqa: F401
-    from dirichlet_cli.errors import InputError
+    import dirichlet_cli.files.bulk.long_columns
+    import dirichlet_cli.pipeline.bulk
+    import dirichlet_cli.pipeline.counts  # noqa: F401
+    from dirichlet_cli.api.forecasts import pool
+    from dirichlet_cli.errors import DaggWarning, InputError
+    from dirichlet_cli.files.societies import societies_json
+    from dirichlet_cli.files.source import Source
     from dirichlet_cli.pipeline.report import report
     from dirichlet_cli.rational import parse
 
 
 def answers(data, large):
-    options = {"prior": 1} if len(data) % 2 else {}
+    options = {"prior": 1, "relaxed": len(data) % 4 == 1} if len(data) % 2 else {}
     aggregates = run(data, large, block=10**6, **options).results
     societies = run(data, large, job=report, block=10**6, **options).results
-    return [(each.q, each.q_bounds, each.status, each.largest) for each in aggregates], [
-        list(each.types) for each in societies
-    ]
+    pooled = None
+    with suppress(InputError), path_for(large, 10**6):
+        pooled = dict(pool(Source.of_bytes("in", data)))
+    found = [(each.q, each.q_bounds, each.status, each.largest) for each in aggregates]
+    return found, "".join(societies_json(societies)), pooled
 
 
 def one_input(data):
@@ -36,5 +44,6 @@ def one_input(data):
     assert answers(data, large=False) == answers(data, large=True)
 
 
+warnings.simplefilter("ignore", DaggWarning)
 atheris.Setup(sys.argv, one_input)
 atheris.Fuzz()

@@ -49,7 +49,7 @@ def learning_curve(
     output_file: shared.OutputFile = None,
     timing: shared.Timing = False,
 ) -> None:
-    """Measure how a learner's excess loss falls as its history grows.
+    """Measure excess loss against the length of a history.
 
     Histories are drawn from a world whose best aggregator is known. --world, --method, --forecasters
     and --questions take lists with commas.

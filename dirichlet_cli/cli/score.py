@@ -40,7 +40,7 @@ def score(
     output_file: shared.OutputFile = None,
     timing: shared.Timing = False,
 ) -> None:
-    """Score each report against two samples, and settle the payments.
+    """Score the reports, and settle the payments.
 
     It needs no prior: any report is scored, reachable or not. Nothing is clipped, since clipping
     would reward lies.

@@ -8,10 +8,10 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files import header as headers
 from dirichlet_cli.files.records import FileOptions, Heading, Layout, Record, Remarks
 from dirichlet_cli.files.settings import assignment, settings_above, validated_setting
-from dirichlet_cli.files.table import Lines, Row, Table, label_in, loose_cells, too_many_cells
+from dirichlet_cli.files.table import Lines, Row, Table, label_in, too_many_cells
 from dirichlet_cli.rational import is_number
 from dirichlet_cli.society.models import Setting
-from dirichlet_cli.wording import listed, quoted
+from dirichlet_cli.wording import quoted
 
 if TYPE_CHECKING:
     from dirichlet_cli.files.bulk.columns import Columns
@@ -41,18 +41,9 @@ class TableFields:
         self.width = table.width
         self._numeric = [index for field, index in self.header.fields.items() if field not in _LABELS]
         self._numeric += self.header.outcomes.values()
-        self._check_titles(titles)
+        self.remarks.notes |= dict.fromkeys(table.title_notes(titles, self._holds_numbers))
         present = [*self.header.fields, *settings, *options.given]
         self._check_unknown(headers.absent_fields([*fields, "prior", "scale"], present))
-
-    def _check_titles(self, lines: list[int]) -> None:
-        for line in lines:
-            if self._holds_numbers(loose_cells(self.table.above[line - 1], self.table.separator)):
-                raise InputError("a row of data stands above the header", "move the header to the top").at(
-                    f"line {line}"
-                )
-        if lines:
-            self.remarks.note(f"ignored the text above the header, on line {listed(map(str, lines))}")
 
     def _holds_numbers(self, cells: Sequence[str]) -> bool:
         return all(

@@ -85,6 +85,14 @@ class Table:
         """The columns up to the last that has a name."""
         return max(index for index, name in enumerate(self.names) if name) + 1
 
+    def title_notes(self, lines: Sequence[int], is_data: Callable[[list[str]], bool]) -> list[str]:
+        """For the lines above the header that are neither blank nor comments."""
+        for line in lines:
+            if is_data([cell.strip() for cell in loose_cells(self.above[line - 1], self.separator)]):
+                problem = "a row of data stands above the header"
+                raise InputError(problem, "move the header to the top", place=f"line {line}")
+        return [f"ignored the text above the header, on line {listed(map(str, lines))}"] if lines else []
+
     def blocks(self) -> Iterator[Lines]:
         with self._below_header() as text:
             line = self.header_line + 1

@@ -25,13 +25,6 @@ class Panel:
     """Each forecast's forecaster, as an index into `forecasters`."""
     forecasters: Sequence[str]
 
-    @classmethod
-    def complete(cls, forecasts: Array, forecasters: Sequence[str]) -> "Panel":
-        """From an array of outcomes by questions by forecasters."""
-        outcomes, questions, size = forecasts.shape
-        who = np.tile(np.arange(size), questions)
-        return cls(forecasts.reshape(outcomes, -1), np.full(questions, size), who, forecasters)
-
     @cached_property
     def starts(self) -> Array:
         return np.asarray(np.cumsum(self.sizes) - self.sizes)

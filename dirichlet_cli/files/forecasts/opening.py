@@ -13,7 +13,7 @@ from dirichlet_cli.files import header as headers
 from dirichlet_cli.files.bulk.whole_table import WholeTable
 from dirichlet_cli.files.forecasts.sheet import Sheet, floats_of
 from dirichlet_cli.files.source import Source, name_of, open_source
-from dirichlet_cli.files.table import Row, Table, loose_cells, too_many_cells
+from dirichlet_cli.files.table import Row, Table, too_many_cells
 from dirichlet_cli.rational import is_number
 from dirichlet_cli.wording import listed, quoted
 
@@ -135,17 +135,9 @@ def _is_data(table: Table, row: Row) -> bool:
 
 
 def _titles(table: Table) -> list[str]:
-    titles = []
-    for number, line in enumerate(table.above, 1):
-        cells = [cell.strip() for cell in loose_cells(line, table.separator)]
-        if any(cells) and not cells[0].startswith("#"):
-            if len(cells) == len(table.names) > 2 and all(cells) and any(map(is_number, cells)):
-                raise InputError("a row of data stands above the header", "move the header to the top").at(
-                    f"line {number}"
-                )
-            titles.append(str(number))
-    return (
-        [f"{table.source.name}: ignored the text above the header, on line {listed(titles)}"]
-        if titles
-        else []
-    )
+    def is_data(cells: list[str]) -> bool:
+        return len(cells) == len(table.names) > 2 and all(cells) and any(map(is_number, cells))
+
+    starts = (line.lstrip(f'" \t{table.separator}')[:1] for line in table.above)
+    titles = [number for number, start in enumerate(starts, 1) if start not in ("", "#")]
+    return [f"{table.source.name}: {note}" for note in table.title_notes(titles, is_data)]
