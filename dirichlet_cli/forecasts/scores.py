@@ -25,4 +25,4 @@ def brier(forecasts: Array, truth: Array) -> Array:
 def log_loss(forecasts: Array, truth: Array, floor: float) -> Array:
     """−ln f(ω), with f raised to the floor."""
     with np.errstate(divide="ignore"):
-        return np.negative(np.log(np.maximum(at_truth(forecasts, truth), floor)))
+        return np.asarray(-np.log(np.maximum(at_truth(forecasts, truth), floor)))

@@ -24,31 +24,45 @@ class _Society(NamedTuple):
     weighting: str | None
 
 
+class _Register:
+    def __init__(self) -> None:
+        self.societies: list[_Society] = []
+        self._numbers: dict[_Society, int] = {}
+        self._lock = threading.Lock()
+
+    def number(self, heading: Heading, weighting: str | None, label: str | None) -> int:
+        society = _Society(heading, heading.question_of(label), weighting)
+        with self._lock:
+            number = self._numbers.setdefault(society, len(self.societies))
+            if number == len(self.societies):
+                self.societies.append(society)
+        return number
+
+    def numberer(self, heading: Heading, weighting: str | None) -> Callable[[str | None], int]:
+        return cache(partial(self.number, heading, weighting))
+
+    def codebook(self, heading: Heading, weighting: str | None) -> Codebook:
+        return Codebook(self.numberer(heading, weighting))
+
+
 class Numbering:
     def __init__(self, accounts: Accounts) -> None:
-        self._accounts = accounts
-        self._societies: list[_Society] = []
-        self._numbers: dict[_Society, int] = {}
-        self._codebook = lru_cache(maxsize=2)(lambda *shared: Codebook(self._numberer(*shared)))
-        self._lock = threading.Lock()
+        self._accounts, self._register = accounts, _Register()
+        self._codebook = lru_cache(maxsize=2)(self._register.codebook)
 
     def of(self, columns: Columns) -> Array:
         """One number for each of the usual rows. Any thread may ask."""
-        cells, weighting = columns.labels.get("question"), columns.weighting
-        if isinstance(cells, Cells) and len(columns.headings) == 1:
-            return self._codebook(columns.headings[0], weighting).numbers(cells)
+        cells, weighting, headings = columns.labels.get("question"), columns.weighting, columns.headings
+        if isinstance(cells, Cells) and len(headings) == 1:
+            return self._codebook(headings[0], weighting).numbers(cells)
         lengths = np.diff(columns.rows.searchsorted(columns.heading_bounds))
         if cells is None:
-            return np.repeat(
-                [self._number(heading, weighting, None) for heading in columns.headings], lengths
-            )
-        numberers = np.repeat(
-            np.array([self._numberer(each, weighting) for each in columns.headings]), lengths
-        )
+            return np.repeat([self._register.number(each, weighting, None) for each in headings], lengths)
+        numberers = np.array([self._register.numberer(each, weighting) for each in headings]).repeat(lengths)
         return np.fromiter(map(call, numberers, columns.texts("question", slice(None))), np.int64)
 
     def account(self, number: int, position: int, has_decimal_weights: bool) -> Account:
-        heading, question, weighting = self._societies[number]
+        heading, question, weighting = self._register.societies[number]
         account = self._accounts.account(heading, question, position)
         return account.weighed(weighting, position, has_decimal_weights)
 
@@ -62,14 +76,3 @@ class Numbering:
             numbers, block = numbers[order], block[order]
         for start, stop in pairwise([*np.flatnonzero(np.diff(numbers, prepend=-1)).tolist(), len(numbers)]):
             yield self.account(numbers[start], int(block.positions[start]), False), block[start:stop]
-
-    def _numberer(self, heading: Heading, weighting: str | None) -> Callable[[str | None], int]:
-        return cache(partial(self._number, heading, weighting))
-
-    def _number(self, heading: Heading, weighting: str | None, label: str | None) -> int:
-        society = _Society(heading, heading.question_of(label), weighting)
-        with self._lock:
-            number = self._numbers.setdefault(society, len(self._societies))
-            if number == len(self._societies):
-                self._societies.append(society)
-        return number

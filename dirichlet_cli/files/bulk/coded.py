@@ -44,7 +44,7 @@ class Coded(NamedTuple):
 
     def among(self, labels: Collection[str]) -> Array:
         """A mask of the rows that hold one of these."""
-        return np.array([label in labels for label in self.labels], bool).take(self.codes)
+        return np.asarray(np.array([label in labels for label in self.labels], bool).take(self.codes))
 
 
 def in_label_order(labels: Sequence[str]) -> tuple[list[str], Array]:

@@ -136,7 +136,7 @@ def probabilities(sheet: Sheet, columns: Sequence[int], percent: bool) -> Array:
     if not values.size or 0 <= values.min() <= values.max() <= 1:
         return values
     if (is_outside := (values < -_ROUNDING) | (values > 1 + _ROUNDING)).any():
-        row, index = np.argwhere(is_outside.T)[0]
+        row, index = np.argwhere(is_outside.T)[0].tolist()
         value = values[index, row]
         is_percentage = 1 < value <= 100 and not percent
         raise InputError(

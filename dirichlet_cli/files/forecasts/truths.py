@@ -97,7 +97,7 @@ def truth_finder(outcomes: Sequence[str]) -> Callable[[str], int]:
 
 def refuse_second_truths(sheet: Sheet, question: Array, questions: Sequence[str]) -> None:
     if (repeated := np.flatnonzero(np.bincount(question)[question] > 1)).size:
-        first, second = np.flatnonzero(question == question[repeated[0]])[:2]
+        first, second = np.flatnonzero(question == question[repeated[0]])[:2].tolist()
         raise InputError(
             f"the question {quoted(questions[question[first]])} has a second truth",
             "keep one row",

@@ -72,7 +72,7 @@ def backtest(
         {name: each[:, is_tested] for name, each in predictions.items()},
     )
     standings, verdict = rank_methods(tested, predictions, settings.floor)
-    outcomes = np.indices(predictions["mean"].shape)[0]
+    outcomes = np.arange(len(history.outcomes))[:, None].repeat(len(tested), axis=1)
     run.results.append(
         Backtest(
             questions=len(tested),
