@@ -84,4 +84,6 @@ Plot = Annotated[
 Rule = Annotated[
     str, Option("--rule", metavar="RULE", help="The scoring rule: two-sample, brier, log or linear.")
 ]
-Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same output.")]
+Seed = Annotated[
+    int, Option("--seed", metavar="N", help="The same seed gives the same output on one version of numpy.")
+]

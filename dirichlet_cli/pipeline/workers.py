@@ -120,14 +120,19 @@ def _share_of(progress: Progress, done: int, total: int, share: float) -> None:
 def _processes(count: int) -> Iterator["Executor"]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    # Ctrl-C reaches the workers too, and must end them without a traceback.
-    executor = ProcessPoolExecutor(count, initializer=partial(signal.signal, signal.SIGINT, signal.SIG_DFL))
+    executor = ProcessPoolExecutor(count, initializer=_die_on_signals)
     try:
         yield executor
     except BrokenProcessPool:
         raise InputError("a worker process died, perhaps for lack of memory", "use fewer --jobs") from None
     finally:
         executor.shutdown(cancel_futures=True)
+
+
+def _die_on_signals() -> None:
+    """A worker catches what a handler raises and carries on, so it must not inherit one."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
 
 
 @contextmanager
