@@ -6,6 +6,7 @@ This process stays small, because a child's peak memory starts from its parent's
 """
 
 import argparse
+import compileall
 import os
 import re
 import statistics
@@ -124,7 +125,8 @@ def small() -> Iterator[Case]:
 def growth() -> Iterator[Case]:
     def tenfold(name: str, command: str, *sizes: int) -> Iterator[Case]:
         for size in sizes:
-            yield Case(name.format(size), command.format(size), "a tenth", command.format(size // 10), 15)
+            larger, smaller = (command.replace("{}", str(each)) for each in (size, size // 10))
+            yield Case(name.format(size), larger, "a tenth", smaller, 15)
 
     yield from tenfold("aggregate, {:,} types", aggregate("plain_{}_8"), 5_000_000)
     yield from tenfold("aggregate, {:,} outcomes", aggregate("plain_100_{}"), 50_000)
@@ -223,6 +225,7 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     cases = [case for name in options.sections or SECTIONS for case in SECTIONS[name]()]
+    compileall.compile_dir(HERE.parent / "dirichlet_cli", quiet=1)  # as an install would
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench((options.folder or Path(scratch)).resolve(), options.seed)
         compile_peer = [
