@@ -3,6 +3,7 @@
 import numbers
 import re
 from decimal import Decimal
+from math import floor, log10
 from typing import Annotated, Any
 
 from gmpy2 import mpfr, mpq, mpz
@@ -182,7 +183,7 @@ def significant(numerator: mpz, denominator: mpz, digits: int) -> str:
         return "0"
     size, ten = mpz(abs(numerator)), mpz(10)
     # Start from an exponent that is surely not too large, and raise it until the digits fit.
-    exponent = (size.bit_length() - denominator.bit_length() - 1) * 301_029_995 // 10**9 - 1
+    exponent = floor(log10(int(size)) - log10(int(denominator)) - 1e-3)
     while True:
         shift = digits - 1 - exponent
         rounded = (

@@ -1,6 +1,6 @@
 """Many types at once, as arrays of machine words. The last axis of each array runs over the types."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,9 +40,13 @@ class Block:
     def __getitem__(self, some: Array | slice) -> "Block":
         return Block(*(array[..., some] for array in vars(self).values()))
 
-    def pieces(self) -> Iterator["Block"]:
+    def pieces(self) -> Iterable["Block"]:
         step = _CELLS // (len(self.counts) + 1) + 1
-        return (self[start : start + step] for start in range(0, len(self), step))
+        return (
+            [self]
+            if 0 < len(self) <= step
+            else (self[start : start + step] for start in range(0, len(self), step))
+        )
 
     def entries(self) -> Iterator[Entry]:
         for piece in self.pieces():

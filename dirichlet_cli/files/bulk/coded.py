@@ -28,7 +28,8 @@ class Coded(NamedTuple):
 
     def paired(self, minor: Array, size: int) -> tuple[Array, int]:
         """A key for each code and minor code, of which there are `size`, and how many keys there may be."""
-        return np.multiply(self.codes, size, dtype=np.int64) + minor, len(self.labels) * size
+        keys = np.multiply(self.codes, size, dtype=np.int64)
+        return np.add(keys, minor, out=keys if keys.shape == minor.shape else None), len(self.labels) * size
 
     def at(self, row: int) -> str:
         return self.labels[int(self.codes[row])]

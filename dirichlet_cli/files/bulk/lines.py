@@ -4,6 +4,7 @@ Each number gets equally many words of four bytes. Zero bytes pad them, and are 
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -21,15 +22,19 @@ def lines_of(gaps: Sequence[str], comma: str, fields: Sequence[tuple[Array, Arra
 
     A field is its tops and its bottoms, with one array row for each fraction.
     """
-    parts = []
+    parts, between, count = [], _words(comma), fields[0][0].shape[-1]
     for gap, (tops, bottoms) in zip(gaps, fields, strict=False):
-        count = tops.shape[-1]
-        cells = _fractions(np.atleast_2d(tops), bottoms, _words(comma))
-        parts += [np.tile(_words(gap), (count, 1)), cells.reshape(count, -1)[:, len(_words(comma)) :]]
-    text = np.hstack([*parts, np.tile(_words(gaps[-1] + "\f"), (count, 1))]).view(np.uint8).ravel()
+        cells = _fractions(tops.reshape(-1, count), bottoms, between)
+        parts += [_words(gap), cells.reshape(count, -1)[:, len(between) :]]
+    parts.append(_words(gaps[-1] + "\f"))
+    words, end = np.empty((count, sum(part.shape[-1] for part in parts)), "<u4"), 0
+    for part in parts:
+        words[:, end : (end := end + part.shape[-1])] = part
+    text = words.view(np.uint8).ravel()
     return text.compress(text.view(bool)).tobytes().decode().split("\f")[:-1]
 
 
+@cache
 def _words(text: str) -> Array:
     return np.frombuffer(text.encode() + bytes(-len(text) % 4), "<u4")
 
@@ -37,10 +42,14 @@ def _words(text: str) -> Array:
 def _fractions(tops: Array, bottoms: Array, before: Array) -> Array:
     """In lowest terms, as types by fractions by words."""
     words: list[Array] = list(before)
-    if tops.min() < 0:
+    least, most, largest_bottom = int(tops.min()), int(tops.max()), int(bottoms.max())
+    if least < 0:
         words.append((tops < 0) * ord("-"))
-    tops, bottoms = _narrowed(np.abs(tops), bottoms)
-    if bottoms.max() == 1:
+        tops = np.abs(tops)
+    # Narrow words divide faster.
+    kind = np.uint32 if max(-least, most, largest_bottom) < 2**32 else np.uint64
+    tops, bottoms = tops.astype(kind), bottoms.astype(kind)
+    if largest_bottom == 1:
         words += _digits(tops)
     else:
         common = np.gcd(tops, bottoms)
@@ -52,12 +61,6 @@ def _fractions(tops: Array, bottoms: Array, before: Array) -> Array:
     for index, word in enumerate(words):
         cells[..., index] = word.T
     return cells
-
-
-def _narrowed(tops: Array, bottoms: Array) -> tuple[Array, Array]:
-    """Narrow words divide faster."""
-    kind = np.uint32 if max(int(tops.max()), int(bottoms.max())) < 2**32 else np.uint64
-    return tops.astype(kind), bottoms.astype(kind)
 
 
 def _digits(numbers: Array) -> list[Array]:

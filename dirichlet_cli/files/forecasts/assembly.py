@@ -214,6 +214,10 @@ def _repeat(entries: Entries) -> InputError:
 def _complete(part: Part, entries: Entries, forecast: Array, own: Array | slice) -> None:
     """Fill in the zeros that were left out, and rescale. The first faulty forecast in the file is refused."""
     panel = part.panel
+    totals = panel.forecasts.sum(axis=0)
+    if 1 - _SUMS_TO_ONE < totals.min() <= totals.max() < 1 + _SUMS_TO_ONE:
+        np.divide(panel.forecasts, totals, out=panel.forecasts)
+        return
     is_absent = np.isnan(panel.forecasts)
     if has_gaps := is_absent.any():
         panel.forecasts[is_absent] = 0
