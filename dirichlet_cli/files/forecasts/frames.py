@@ -57,9 +57,10 @@ def filled_rows(frame: pl.DataFrame) -> Array:
 
 
 def column_of(column: pl.Series, is_numeric: bool, percent: bool) -> Column:
-    if is_numeric and column.dtype == pl.Float64:
-        return Values(column.to_numpy() / (100 if percent else 1), np.zeros(0, np.int64), Coded.of(()))
-    # Through text, a float32 0.1 stays 0.1.
+    if is_numeric and column.dtype.is_numeric():
+        # Through text, a float32 0.1 stays 0.1.
+        doubles = column if column.dtype == pl.Float64 else column.cast(pl.String).cast(pl.Float64)
+        return Values(doubles.to_numpy() / (100 if percent else 1), np.zeros(0, np.int64), Coded.of(()))
     texts = _as_text(column).fill_null("")
     if is_numeric:
         return Values.of_texts(texts.str.strip_chars().to_list(), partial(floats_of, percent=percent))

@@ -30,24 +30,30 @@ def moment_reader(texts: Iterable[str]) -> Callable[[str], datetime]:
     day_first = any(int(found[1]) > 12 or found[2] == "." for found in local)
     month_first = any(int(found[3]) > 12 for found in local)
 
-    def read(text: str) -> datetime:
-        ordered = text
+    def year_first(text: str) -> str:
         if found := _YEAR_LAST.fullmatch(text):
             if day_first == month_first and int(found[1]) != int(found[3]):
                 raise InputError(f"{quoted(text)} may have the day or the month first", _REMEDY)
-            ordered = found.expand(r"\4-\3-\1\5" if day_first else r"\4-\1-\3\5")
-        elif (found := _NAMED_MONTH.fullmatch(text)) and (month := found["month"][:3].lower()) in _MONTHS:
+            return found.expand(r"\4-\3-\1\5" if day_first else r"\4-\1-\3\5")
+        if (found := _NAMED_MONTH.fullmatch(text)) and (month := found["month"][:3].lower()) in _MONTHS:
             day = found["before"] or found["after"]
-            ordered = f"{found['year']}-{_MONTHS.index(month) + 1}-{day}{found['clock']}"
-        try:
-            found = _YEAR_FIRST.fullmatch(ordered)
-            moment = datetime.fromisoformat(_as_iso(*found.groups("")) if found else ordered)
-            moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-        except (ValueError, OverflowError):
-            raise InputError(f"{quoted(text)} is not a valid date with a four-digit year", _REMEDY) from None
-        return moment
+            return f"{found['year']}-{_MONTHS.index(month) + 1}-{day}{found['clock']}"
+        return text
+
+    def read(text: str) -> datetime:
+        with suppress(ValueError, OverflowError):
+            return _in_utc(text)
+        if found := _YEAR_FIRST.fullmatch(year_first(text)):
+            with suppress(ValueError, OverflowError):
+                return _in_utc(_as_iso(*found.groups("")))
+        raise InputError(f"{quoted(text)} is not a valid date with a four-digit year", _REMEDY)
 
     return read
+
+
+def _in_utc(iso: str) -> datetime:
+    moment = datetime.fromisoformat(iso)
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _as_iso(year: str, _: str, month: str, day: str, hour: str, rest: str, half: str, *zone: str) -> str:
