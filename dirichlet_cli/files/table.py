@@ -11,7 +11,8 @@ from unicodedata import normalize
 
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.header import other_command
-from dirichlet_cli.files.source import Source, Text
+from dirichlet_cli.files.source import Source
+from dirichlet_cli.files.text import Text
 from dirichlet_cli.wording import listed, quoted
 
 BLOCK = 1 << 21

@@ -69,7 +69,8 @@ class Account:
         return self.heading.place + ("" if self.question is None else f", question {quoted(self.question)}")
 
     def weighed(self, weighting: str | None, position: int, is_decimal: bool) -> Self:
-        self.weightings[weighting] = min(self.weightings.get(weighting, position), position)
+        if position < self.weightings.setdefault(weighting, position):
+            self.weightings[weighting] = position
         self.decimal_masses |= is_decimal
         return self
 
@@ -151,7 +152,8 @@ class Accounts:
         account = self.accounts.get((heading.index, question))
         if account is None:
             account = self.accounts[heading.index, question] = Account(heading, question, position)
-        account.first = min(account.first, position)
+        elif position < account.first:
+            account.first = position
         return account
 
     def admitted(self, record: Record, model: type[_Member]) -> tuple[Account, _Member | None]:

@@ -16,7 +16,7 @@ from dirichlet_cli.rational import brief, stated
 from dirichlet_cli.society.bounds import enclose
 from dirichlet_cli.society.posterior import pooled_posterior
 from dirichlet_cli.society.recovery import report_of
-from dirichlet_cli.society.results import Aggregate, Sent, Share
+from dirichlet_cli.society.results import Aggregate, Sent
 from dirichlet_cli.society.rounding import Unpinned
 from dirichlet_cli.wording import counted
 
@@ -112,13 +112,10 @@ def _aggregate(society: Surveyed, options: Options) -> Aggregate:
     beta, q = pooled_posterior(
         summary.prior, summary.scale, society.weight, society.evidence, summary.outcomes
     )
-    if account.tally.unpinned:
-        unpinned = [(weight * society.agents_per_weight, report) for weight, report in account.tally.unpinned]
-        return Aggregate(
-            summary, None, None, enclose(beta.values, unpinned, summary.prior, options.cap), None
-        )
-    largest = None
-    if (carrier := account.tally.carrier) and (evidence := sum(society.evidence)) > 0:
-        share = carrier.evidence * society.denominator / evidence
-        largest = Share(carrier.name, account.heading.where(carrier.position), share, carrier.ties)
-    return Aggregate(summary, q, beta, None, largest)
+    carried = account.tally.carrier, (sum(society.evidence), society.denominator), account.heading.where
+    if not account.tally.unpinned:
+        return Aggregate(summary, q, beta, None, *carried)
+    unpinned = [(weight * society.agents_per_weight, report) for weight, report in account.tally.unpinned]
+    return Aggregate(
+        summary, None, None, enclose(beta.values, unpinned, summary.prior, options.cap), *carried
+    )

@@ -1,11 +1,9 @@
 """The societies that the rows of a large file belong to, as numbers."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
-from itertools import pairwise
+from itertools import count, pairwise
 from operator import call
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,25 +15,20 @@ from dirichlet_cli.files.records import Heading
 from dirichlet_cli.pipeline.accounts import Account, Accounts
 from dirichlet_cli.society.block import Block
 
-
-class _Society(NamedTuple):
-    heading: Heading
-    question: str | None
-    weighting: str | None
+_Society = tuple[Heading, str | None, str | None]
+"""A heading, a question and a way of weighing types."""
 
 
 class _Register:
     def __init__(self) -> None:
-        self.societies: list[_Society] = []
+        self.societies: dict[int, _Society] = {}
         self._numbers: dict[_Society, int] = {}
-        self._lock = threading.Lock()
+        self._unused = count()
 
     def number(self, heading: Heading, weighting: str | None, label: str | None) -> int:
-        society = _Society(heading, heading.question_of(label), weighting)
-        with self._lock:
-            number = self._numbers.setdefault(society, len(self.societies))
-            if number == len(self.societies):
-                self.societies.append(society)
+        # setdefault is atomic, so threads that meet a society together get the same number.
+        society = heading, heading.question_of(label), weighting
+        self.societies[number := self._numbers.setdefault(society, next(self._unused))] = society
         return number
 
     def numberer(self, heading: Heading, weighting: str | None) -> Callable[[str | None], int]:

@@ -54,17 +54,20 @@ def pooled_posterior(
     """β and q, from Σw and each Σw·cᵢ over any one denominator."""
     # μ = w/Σw, so that denominator cancels, and nothing is reduced until the end.
     for_prior, for_counts = scale.denominator * weight, scale.numerator * prior.denominator
-    beta = [
-        for_prior * start + for_counts * count
-        for start, count in zip(prior.numerators, evidence, strict=True)
-    ]
-    total, denominator = sum(beta), for_prior * prior.denominator
+    denominator, starts = for_prior * prior.denominator, prior.numerators
+    if is_short := max(denominator, for_counts, max(evidence), max(prior.integers)) < _SHORT:
+        for_prior, for_counts, denominator, starts = (
+            int(for_prior),
+            int(for_counts),
+            int(denominator),
+            prior.integers,
+        )
+        evidence = list(map(int, evidence))
+    beta = [for_prior * start + for_counts * count for start, count in zip(starts, evidence, strict=True)]
     if (least := min(beta)) <= 0:
         raise UnreachableError(
             f"the reports leave {quoted(outcomes[beta.index(least)])} a pooled count of "
             f"{brief(mpq(least, denominator))}, prior included, and it must be positive",
             "the agents are less sure than the prior allows: use a smaller prior",
         )
-    if is_short := total < _SHORT and denominator < _SHORT:
-        beta, total, denominator = list(map(int, beta)), int(total), int(denominator)
-    return Ratios(beta, denominator, is_short), Ratios(beta, total, is_short)
+    return Ratios(beta, denominator, is_short), Ratios(beta, sum(beta), is_short)

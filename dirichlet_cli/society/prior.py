@@ -1,6 +1,7 @@
 """The common prior, kept over one denominator so that the engine works in integers."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import TypeAlias
 
 from gmpy2 import lcm, mpq, mpz
@@ -35,6 +36,11 @@ class Prior:
         if isinstance(given, Sequence | Mapping):
             return cls(outcomes.arrange(given))
         return cls([given] * len(outcomes.labels))
+
+    @cached_property
+    def integers(self) -> list[int]:
+        """The numerators as Python's integers."""
+        return list(map(int, self.numerators))
 
     def posterior(self, counts: Sequence[mpz]) -> list[mpz]:
         """The numerators of α = α₀ + c, over the prior's denominator."""

@@ -16,6 +16,7 @@ from dirichlet_cli.society.prior import Prior
 from dirichlet_cli.society.recovery import Report, report_of
 from dirichlet_cli.society.roster import Entry, Roster
 from dirichlet_cli.society.rounding import Interval, Unpinned
+from dirichlet_cli.society.tally import Carrier
 
 if TYPE_CHECKING:
     from dirichlet_cli.society.block import WordPrior
@@ -82,7 +83,10 @@ class Aggregate:
     beta: Ratios | None
     """Both are None if only bounds could be given."""
     q_bounds: tuple[Interval, ...] | None
-    largest: Share | None
+    carrier: Carrier | None = field(repr=False)
+    evidence: tuple[mpz, mpz] = field(repr=False)
+    """Of all the types, in the carrier's units, as a ratio that is not reduced."""
+    where: Callable[[int], str] = field(repr=False, compare=False)
     level: mpq | None = None
     intervals: list[tuple[float, float]] | None = None
     """A credible interval at `level` for each θᵢ, if they were asked for and q is known."""
@@ -97,6 +101,14 @@ class Aggregate:
     def alpha(self) -> tuple[mpq, ...] | None:
         """β, the parameters of the pooled posterior."""
         return self.beta.values if self.beta else None
+
+    @property
+    def largest(self) -> Share | None:
+        top, bottom = self.evidence
+        if not self.carrier or self.shares is None or top <= 0:
+            return None
+        carried, position, name, ties = self.carrier
+        return Share(name, self.where(position), carried * bottom / top, ties)
 
     @property
     def outcomes(self) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ class VectorSum:
         return result
 
     def total(self) -> Vector:
-        level: list[Vector] = list(self._groups.items())
+        level: list[Vector] = [*self._groups.items()]
         while len(level) > 1:
             odd_one = level[-1:] if len(level) % 2 else []
             level = [*map(_joined, level[::2], level[1::2]), *odd_one]

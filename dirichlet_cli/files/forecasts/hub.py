@@ -1,4 +1,4 @@
-"""A hubverse folder: model-output/MODEL/*.csv or *.parquet, and target-data/oracle-output.csv."""
+"""The submissions of a hubverse folder, in model-output/MODEL/."""
 
 import os
 import re
@@ -15,15 +15,12 @@ from dirichlet_cli.files.bulk.whole_table import Values
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet
 from dirichlet_cli.files.forecasts.sheet import Column, Sheet
 from dirichlet_cli.files.forecasts.tables import Entries, answered, filtered, probabilities
-from dirichlet_cli.files.forecasts.times import day_reader
-from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, outcome_finder, refuse_second_truths
 from dirichlet_cli.files.source import name_of
 from dirichlet_cli.forecasts.results import HubLayout
 from dirichlet_cli.wording import folded, listed, quoted
 
 _SUBMISSION = Form("submission", ("output_type", "output_type_id", "value"), (), {}, numbers="value")
-_ORACLE = Form("oracle", ("output_type", "output_type_id", "oracle_value"), (), {}, numbers="oracle_value")
-_ABSENT = "NA"
+ABSENT = "NA"
 """What a hub writes for a key that does not apply. A blank cell and a null mean the same."""
 _TYPED_TAIL = re.compile(r"^(-?[0-9]+)\.0$|^([0-9-]{10})[ T]00:00:00$")
 """What a data frame adds to a whole number or a date."""
@@ -55,7 +52,7 @@ def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
                 f"no model is named {quoted(unknown[0])}", "use a folder's name", place="--where"
             )
         paths, options = [path for path in paths if path.parent.name in wanted], options._replace(where=where)
-    sheets = [(path, sheet) for path in paths if len(sheet := _pmf_rows(path, _SUBMISSION, options))]
+    sheets = [(path, sheet) for path in paths if len(sheet := pmf_rows(path, _SUBMISSION, options))]
     if not sheets:
         problem = (
             "no row has the output_type pmf"
@@ -68,7 +65,7 @@ def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
     forecaster = Coded(models, sheet.positions // _LINES).only(np.arange(len(sheet)))
     columns = [name for name in sheet.names if name not in (*_SUBMISSION.required, *options.ignore)]
     columns.sort(key=lambda name: (*_USUAL_ORDER, name).index(name))
-    keys, question = _keys(sheet, columns)
+    keys, question = keys_of(sheet, columns)
     sheet.notes.extend(_padding_notes(sheet, columns))
     labels = [" | ".join(value.replace("|", "||") for value in key) for key in keys]
     outcome = sheet.filled_labels(sheet.names.index("output_type_id"))
@@ -82,65 +79,13 @@ def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
     return Hub(root, HubLayout(columns, dict(zip(labels, keys, strict=True)))), answered(entries)
 
 
-def read_oracle(
-    hub: Hub, given: Any, questions: Sequence[str], outcomes: Sequence[str], options: ReadOptions
-) -> Truths:
-    """From the hub's own oracle file, unless another is given."""
-    paths = [hub.root / "target-data" / f"oracle-output.{extension}" for extension in ("csv", "parquet")]
-    own_file = next((path for path in paths if path.exists()), paths[0])
-    if given is None and not own_file.is_file():
-        raise InputError(
-            "the hub has no such file", "pass an oracle file as --truth", place=name_of(own_file)
-        )
-    sheet = _pmf_rows(own_file if given is None else given, _ORACLE, options._replace(percent=False))
-    shared = [name for name in hub.layout.columns if name in sheet.names]
-    keys, row_key = _keys(sheet, shared)
-    number = {key: index for index, key in enumerate(keys)}
-    own = (
-        zip(*(hub.column(name, questions) for name in shared), strict=True)
-        if shared
-        else [()] * len(questions)
-    )
-    event = np.array([number.get(key, len(keys)) for key in own])
-    is_truth = np.isin(row_key, event) & (sheet.probabilities(sheet.names.index("oracle_value"), False) == 1)
-    if "as_of" in sheet.names:
-        is_truth &= _is_latest(sheet, row_key)
-    if not is_truth.any():
-        problem = f"no pmf row with an oracle_value of 1 matches a question on {listed(shared)}"
-        raise InputError(
-            problem, "update the hub's target data, or pass another oracle file as --truth", place=sheet.file
-        )
-    sheet, row_key = sheet.only(is_truth), row_key[is_truth]
-    refuse_second_truths(sheet, row_key, [" | ".join(key) for key in keys])
-    column = sheet.names.index("output_type_id")
-    cells, truth = sheet.labels(column), np.full(len(keys) + 1, UNRESOLVED)
-    truth[row_key] = np.take(sheet.converted(column, cells, outcome_finder(outcomes)), cells.codes)
-    return Truths(truth[event], event, *_days(hub, questions), sheet.notes)
-
-
-def _days(hub: Hub, questions: Sequence[str]) -> tuple[Array | None, Array | None]:
-    """When each question is resolved, and when it is asked."""
-
-    def days(*names: str) -> Array | None:
-        name = next((name for name in names if name in hub.layout.columns), None)
-        if name is None or (cells := Coded.of(hub.column(name, questions))).labels == [_ABSENT]:
-            return None
-        try:
-            return np.array(list(map(day_reader(cells.labels), cells.labels)))[cells.codes]
-        except InputError as error:
-            remedy = "choose one target, with --where target=..."
-            raise InputError(error.problem, remedy, place=f"{name_of(hub.root)}, {name}") from None
-
-    return days("target_end_date", "target_date"), days("reference_date", "origin_date", "forecast_date")
-
-
 def _submissions(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.glob("*/*")):
         if path.suffix.lower() in (".csv", ".parquet", ".arrow") and not path.name.startswith("."):
             yield path
 
 
-def _pmf_rows(given: Any, form: Form, options: ReadOptions) -> Sheet:
+def pmf_rows(given: Any, form: Form, options: ReadOptions) -> Sheet:
     sheet = read_sheet(given, form, options)
     names = [folded(name) for name in sheet.names]
     kinds = sheet.labels(names.index("output_type"))
@@ -156,7 +101,7 @@ def _pmf_rows(given: Any, form: Form, options: ReadOptions) -> Sheet:
 
 
 def _as_keys(cells: Coded) -> Coded:
-    return cells.relabelled([_TYPED_TAIL.sub(r"\1\2", label) or _ABSENT for label in cells.labels])
+    return cells.relabelled([_TYPED_TAIL.sub(r"\1\2", label) or ABSENT for label in cells.labels])
 
 
 def _joined(name: str, sheets: list[Sheet]) -> Sheet:
@@ -186,7 +131,7 @@ def _stacked(columns: list[Any]) -> Column:
     return Coded.joined(columns) if isinstance(columns[0], Coded) else Values.joined(columns)
 
 
-def _keys(sheet: Sheet, names: Sequence[str]) -> tuple[list[tuple[str, ...]], Array]:
+def keys_of(sheet: Sheet, names: Sequence[str]) -> tuple[list[tuple[str, ...]], Array]:
     """The distinct combinations of values in these columns, and each row's index among them."""
     keys: list[tuple[str, ...]] = [()]
     codes = np.zeros(len(sheet), np.int64)
@@ -203,14 +148,3 @@ def _padding_notes(sheet: Sheet, names: Sequence[str]) -> Iterator[str]:
         if padded := sorted(label for label in labels if label[0] == "0" and label.lstrip("0") in labels):
             pair = f"{quoted(padded[0])} and {quoted(padded[0].lstrip('0'))}"
             yield f"{sheet.file}: {pair} in {name} are kept apart; if they are one, spell them alike"
-
-
-def _is_latest(sheet: Sheet, row_key: Array) -> Array:
-    column = sheet.names.index("as_of")
-    cells = sheet.filled_labels(column)
-    days, latest = (
-        np.array(sheet.converted(column, cells, day_reader(cells.labels)), np.int64)[cells.codes],
-        np.zeros(len(sheet), np.int64),
-    )
-    np.maximum.at(latest, row_key, days)
-    return np.equal(days, latest[row_key])

@@ -11,6 +11,7 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.forecasts import hub as hubs
 from dirichlet_cli.files.forecasts.assembly import Forecasts, assemble
 from dirichlet_cli.files.forecasts.opening import ReadOptions
+from dirichlet_cli.files.forecasts.oracle import read_oracle
 from dirichlet_cli.files.forecasts.tables import Entries, read_entries
 from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, outcome_finder, read_truths
 from dirichlet_cli.forecasts.panel import History, Panel
@@ -115,7 +116,7 @@ def _without_hindsight(entries: Entries, is_late: Array, run: Run[Any]) -> Forec
 def _truths(loaded: Loaded, given: Any, options: ReadOptions) -> Truths:
     forecasts, hub = loaded
     if hub:
-        return hubs.read_oracle(hub, given, forecasts.questions, forecasts.outcomes, options)
+        return read_oracle(hub, given, forecasts.questions, forecasts.outcomes, options)
     if given is None:
         raise InputError("there are no truths", "pass --truth FILE, with the columns question and outcome")
     return read_truths(given, forecasts.questions, forecasts.outcomes, options)
