@@ -12,7 +12,7 @@ Forecasts = Annotated[
     Argument(
         metavar="FORECASTS",
         readable=False,
-        help=f"A CSV or Parquet table, or a hubverse folder. {STANDARD_INPUT}",
+        help=f"A CSV, Parquet or Arrow table, or a hubverse folder. {STANDARD_INPUT}",
     ),
 ]
 Truth = Annotated[

@@ -57,7 +57,7 @@ def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
         problem = (
             "no row has the output_type pmf"
             if paths
-            else "there are no files model-output/MODEL/*.csv or *.parquet"
+            else "there are no files model-output/MODEL/*.csv, *.parquet or *.arrow"
         )
         raise InputError(problem, "give a hub with pmf forecasts, or a table", place=name_of(given))
     sheet = filtered(_joined(name_of(given), [sheet for _, sheet in sheets]), options)
