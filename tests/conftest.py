@@ -2,6 +2,7 @@ import os
 import sys
 
 import pytest
+from helpers import path_for
 from hypothesis import settings
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -15,15 +16,14 @@ def large(request):
     return request.param
 
 
-@pytest.fixture(params=[10**7, 0], ids=["small-file", "large-file"])
-def table(request, tmp_path, monkeypatch):
+@pytest.fixture
+def table(large, tmp_path):
     """Saves text as a file, to be read by one tokeniser and then by the other."""
-    monkeypatch.setattr("dirichlet_cli.files.source.LARGE", request.param)
-    monkeypatch.setattr("dirichlet_cli.files.table.BLOCK", 40)
 
     def save(text, name="forecasts.csv"):
         path = tmp_path / name
         path.write_bytes(text.encode())
         return path
 
-    return save
+    with path_for(large, block=40):
+        yield save

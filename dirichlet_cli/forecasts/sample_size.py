@@ -53,13 +53,23 @@ def needs(problem: Problem) -> list[Need]:
     return [need._replace(questions=ceil(need.questions)) for need in found]
 
 
+def vote_margin(forecasters: int, epsilon: float) -> mpfr:
+    """The least γ/(1 + γ) with which `strong` is sound. No γ reaches 1."""
+    return 8 * sqrt(2 * log(2 / mpfr(epsilon)) / forecasters)
+
+
+def fewest_voters(epsilon: float) -> int:
+    """How many forecasters bring that margin below 1."""
+    return int(128 * log(2 / mpfr(epsilon))) + 1
+
+
 def _for_two_outcomes(problem: Problem) -> list[Need]:
     n, signals, _, _, _, gamma, c, p, miss = problem
     profiles, epsilon, delta = mpfr(signals) ** n, mpfr(problem.epsilon), mpfr(problem.delta)
     # 1/Δ², for the Δ = √ε/(2(n − 1)) that makes `moment` ε-optimal.
     sharpness = 4 * (n - 1) ** 2 / epsilon
-    margin = 8 * sqrt(2 * log(2 / epsilon) / n)
-    strength = f"{int(128 * log(2 / epsilon)) + 1:,} forecasters or more, which is not met"
+    margin = vote_margin(n, problem.epsilon)
+    strength = f"{fewest_voters(problem.epsilon):,} forecasters or more, which is not met"
     if margin < 1:
         strength = f"every likelihood ratio beyond {1 / (1 - margin):.3g}"
     found = [

@@ -72,8 +72,8 @@ class BulkPass:
         ):
             return _Screened(batch.size, batch.records())
         ledger, p, b = self._ledger, columns.vector, columns.numbers["b"]
-        (counts, divisors, is_proved), capped = self._judged(columns, prior)
         is_sound, societies = columns.well_formed(), self._numbering.of(columns)
+        (counts, divisors, is_proved), capped = self._judged(columns, is_sound, prior)
         shown, rest = (
             (_shown(p, is_sound), _shown(b, is_sound)),
             self._rest(columns, is_proved, is_sound, societies),
@@ -108,11 +108,11 @@ class BulkPass:
             is_proved = is_proved | (is_sound & np.isin(societies, numbers[is_lost]))
         yield from columns.records_except(columns.rows[is_proved])
 
-    def _judged(self, columns: Columns, prior: Prior) -> tuple[Verdict, Array]:
+    def _judged(self, columns: Columns, is_sound: Array, prior: Prior) -> tuple[Verdict, Array]:
         """The verdict, and where the cap changed it."""
         screen, reading, cap = _screen_for(prior), self._ledger.reading, self._ledger.options.cap
         verdict = screen.judge(columns.vector, columns.numbers["b"], reading)
-        is_proved = verdict.proved & columns.well_formed()
+        is_proved = verdict.proved & is_sound
         if reading.relaxed and (totals := total_names(names := columns.texts("name", slice(None)))):
             is_proved &= np.array([name not in totals for name in names])
         verdict = verdict._replace(proved=is_proved)

@@ -61,8 +61,6 @@ class Numbering:
 
     def shared_out(self, held: Sequence[tuple[Array, Block]]) -> Iterator[tuple[Account, Block]]:
         """From blocks and the numbers of their types to one block for each society."""
-        if not held:
-            return
         numbers, block = np.concatenate([each for each, _ in held]), Block.joined([each for _, each in held])
         if (numbers[1:] < numbers[:-1]).any():
             order = numbers.argsort(kind="stable")

@@ -49,9 +49,8 @@ def read_oracle(
         )
     sheet, row_key = sheet.only(is_truth), row_key[is_truth]
     refuse_second_truths(sheet, row_key, [" | ".join(key) for key in keys])
-    column = sheet.names.index("output_type_id")
-    cells, truth = sheet.labels(column), np.full(len(keys) + 1, UNRESOLVED)
-    truth[row_key] = np.take(sheet.converted(column, cells, outcome_finder(outcomes)), cells.codes)
+    truth = np.full(len(keys) + 1, UNRESOLVED)
+    truth[row_key] = sheet.per_row(sheet.names.index("output_type_id"), outcome_finder(outcomes))
     return Truths(truth[event], event, *_days(hub, questions), sheet.notes)
 
 
@@ -73,10 +72,7 @@ def _days(hub: Hub, questions: Sequence[str]) -> tuple[Array | None, Array | Non
 
 def _is_latest(sheet: Sheet, row_key: Array) -> Array:
     column = sheet.names.index("as_of")
-    cells = sheet.filled_labels(column)
-    days, latest = (
-        np.array(sheet.converted(column, cells, day_reader(cells.labels)), np.int64)[cells.codes],
-        np.zeros(len(sheet), np.int64),
-    )
+    days = sheet.per_row(column, day_reader(sheet.filled_labels(column).labels))
+    latest = np.zeros(len(sheet), np.int64)
     np.maximum.at(latest, row_key, days)
     return np.equal(days, latest[row_key])

@@ -1,4 +1,4 @@
-"""A table as whole columns, whether it came from text, Parquet or a data frame."""
+"""A table as whole columns, whether it came from text, Parquet, Arrow or a data frame."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -80,6 +80,11 @@ class Sheet:
             row = int(np.isin(cells.codes, list(faults)).argmax())
             raise faults[cells.codes[row]].at(self.place(row), self.names[column])
         return values
+
+    def per_row(self, column: int, convert: Callable[[str], int]) -> Array:
+        """The whole number that each row's label stands for."""
+        cells = self.labels(column)
+        return np.array(self.converted(column, cells, convert), np.int64)[cells.codes]
 
     def probabilities(self, column: int, percent: bool) -> Array:
         """NaN where there is no value. Their range is not checked."""

@@ -58,7 +58,7 @@ def read_truths(
             sheet.file,
         )
     sheet, question = sheet.only(question >= 0), question[question >= 0]
-    truth = _per_row(sheet, fields["outcome"], truth_finder(outcomes))
+    truth = sheet.per_row(fields["outcome"], truth_finder(outcomes))
     sheet, question, truth = (sheet.only(truth >= 0), question[truth >= 0], truth[truth >= 0])
     refuse_second_truths(sheet, question, questions)
     outcome, days = np.full(len(questions), UNRESOLVED), None
@@ -119,11 +119,6 @@ def _refuse_near_matches(sheet: Sheet, named: Coded, questions: Sequence[str]) -
                 )
 
 
-def _per_row(sheet: Sheet, column: int, convert: Callable[[str], int]) -> Array:
-    cells = sheet.labels(column)
-    return np.array(sheet.converted(column, cells, convert), np.int64)[cells.codes]
-
-
 def _days(sheet: Sheet, column: int) -> Array:
     cells = sheet.labels(column)
     if cells.labels[0] == "":
@@ -131,4 +126,4 @@ def _days(sheet: Sheet, column: int) -> Array:
         raise InputError(
             "the date is blank, but others are not", remedy, place=sheet.place(int(cells.codes.argmin()))
         )
-    return _per_row(sheet, column, day_reader(cells.labels))
+    return sheet.per_row(column, day_reader(cells.labels))

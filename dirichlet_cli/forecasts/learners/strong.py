@@ -1,7 +1,7 @@
 """A vote among many forecasters whose signals are all strong, for two outcomes (Lin and Chen, 2023)."""
 
 from collections.abc import Iterator, Sized
-from math import ceil, log, sqrt
+from math import log
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from dirichlet_cli.forecasts.learners.assumptions import doubts_about_independen
 from dirichlet_cli.forecasts.learners.model import Coefficient, Fact, Model, Part
 from dirichlet_cli.forecasts.learners.moment import log_prior_odds
 from dirichlet_cli.forecasts.panel import History, Panel
+from dirichlet_cli.forecasts.sample_size import fewest_voters, vote_margin
 from dirichlet_cli.forecasts.scores import one_hot
 from dirichlet_cli.forecasts.settings import Settings
 
@@ -64,10 +65,11 @@ class Strong(Model):
         if self.vote is None:
             return
         yield from doubts_about_independence(history)
-        fewest, spread = int(history.panel.sizes.min()), log(2 / self.epsilon)
-        least_margin = 8 * sqrt(2 * spread / fewest)
+        fewest = int(history.panel.sizes.min())
+        least_margin = float(vote_margin(fewest, self.epsilon))
         if least_margin >= 1:
-            yield f"it needs {ceil(128 * spread):,} forecasters on each question, and one has only {fewest:,}"
+            needed = fewest_voters(self.epsilon)
+            yield f"it needs {needed:,} forecasters on each question, and one has only {fewest:,}"
             return
         weakest = np.abs(_log_ratios(history.panel, self.vote.log_odds)).min()
         # γ/(1 + γ) ≥ margin means 1 + γ ≥ 1/(1 − margin). Half its logarithm allows for the error in ρ.

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.forecasts.opening import ReadOptions
 from dirichlet_cli.forecasts import pools
@@ -35,6 +37,7 @@ def learn(
     own, mean = (
         float(brier(each, history.truth).mean()) for each in (model.predict(panel), pools.mean(panel))
     )
-    run.results.append(Learned(model, len(set(panel.who.tolist())), len(questions) - len(history), own, mean))
+    forecasters = int(np.count_nonzero(np.bincount(panel.who)))
+    run.results.append(Learned(model, forecasters, len(questions) - len(history), own, mean))
     run.stopwatch.lap("learn")
     return run
