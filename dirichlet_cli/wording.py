@@ -35,6 +35,11 @@ def folded(key: str) -> str:
     return key.strip().casefold()
 
 
+def plainly(label: str) -> str:
+    """The spelling that its lookalikes share."""
+    return " ".join(normalize("NFKC", label).casefold().rstrip(". ").split())
+
+
 def lookalikes(labels: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Pairs of labels that differ only in letter case, spacing, letter width or a full stop at the end."""
     labels = list(labels)
@@ -44,7 +49,7 @@ def lookalikes(labels: Iterable[str]) -> Iterator[tuple[str, str]]:
         return
     first: dict[str, str] = {}
     for label in labels:
-        earlier = first.setdefault(" ".join(normalize("NFKC", label).casefold().rstrip(". ").split()), label)
+        earlier = first.setdefault(plainly(label), label)
         if earlier != label:
             yield earlier, label
 

@@ -230,6 +230,15 @@ def test_a_hub_takes_its_latest_truths(hub):
     assert mean_brier(hub, None) != before
 
 
+@pytest.mark.parametrize("spelling", ["Trend", "trend.", "\uff54rend"])
+def test_a_hub_truth_that_nearly_matches_is_refused(hub, spelling):
+    path = hub / "target-data/oracle-output.csv"
+    path.write_text(path.read_text().replace("trend", spelling, 1), encoding="utf-8")
+    with pytest.raises(api.InputError, match='is "trend" in the forecasts') as caught:
+        mean_brier(hub, None)
+    assert "line 2" in caught.value.place
+
+
 def test_a_hub_file_is_not_overwritten(hub):
     [path] = hub.glob("model-output/demo-trend/*.csv")
     before = path.read_text()

@@ -14,7 +14,9 @@ from dirichlet_cli.files.forecasts.sheet import Sheet
 from dirichlet_cli.files.forecasts.times import day_reader
 from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, outcome_finder, refuse_second_truths
 from dirichlet_cli.files.source import name_of
-from dirichlet_cli.wording import listed
+from dirichlet_cli.wording import listed, plainly, quoted
+
+_Key = tuple[str, ...]
 
 _ORACLE = Form("oracle", ("output_type", "output_type_id", "oracle_value"), (), {}, numbers="oracle_value")
 
@@ -33,15 +35,18 @@ def read_oracle(
     shared = [name for name in hub.layout.columns if name in sheet.names]
     keys, row_key = keys_of(sheet, shared)
     number = {key: index for index, key in enumerate(keys)}
-    own = (
+    own = list(
         zip(*(hub.column(name, questions) for name in shared), strict=True)
         if shared
         else [()] * len(questions)
     )
     event = np.array([number.get(key, len(keys)) for key in own])
-    is_truth = np.isin(row_key, event) & (sheet.probabilities(sheet.names.index("oracle_value"), False) == 1)
+    is_truth = sheet.probabilities(sheet.names.index("oracle_value"), False) == 1
     if "as_of" in sheet.names:
         is_truth &= _is_latest(sheet, row_key)
+    stated = np.flatnonzero(is_truth)
+    _refuse_near_keys(sheet, {keys[row_key[row]]: row for row in stated.tolist()}, own)
+    is_truth &= np.isin(row_key, event)
     if not is_truth.any():
         problem = f"no pmf row with an oracle_value of 1 matches a question on {listed(shared)}"
         raise InputError(
@@ -52,6 +57,20 @@ def read_oracle(
     truth = np.full(len(keys) + 1, UNRESOLVED)
     truth[row_key] = sheet.per_row(sheet.names.index("output_type_id"), outcome_finder(outcomes))
     return Truths(truth[event], event, *_days(hub, questions), sheet.notes)
+
+
+def _refuse_near_keys(sheet: Sheet, truth_rows: dict[_Key, int], asked: Sequence[_Key]) -> None:
+    """A truth that misses its question by a letter's case would leave it unresolved."""
+    known = set(asked)
+    unresolved = {tuple(map(plainly, key)): key for key in sorted(known.difference(truth_rows))}
+    for key, row in truth_rows.items():
+        if unresolved and key not in known and (meant := unresolved.get(tuple(map(plainly, key)))):
+            found, wanted = next(pair for pair in zip(key, meant, strict=True) if pair[0] != pair[1])
+            raise InputError(
+                f"{quoted(found)} is {quoted(wanted)} in the forecasts",
+                "spell them alike",
+                place=sheet.place(row),
+            )
 
 
 def _days(hub: Hub, questions: Sequence[str]) -> tuple[Array | None, Array | None]:
