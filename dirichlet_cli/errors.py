@@ -33,6 +33,10 @@ class InputError(DaggError):
     """Bad usage, or input that cannot be read or is not a society."""
 
 
+class RepeatedNameError(InputError):
+    """Two types of one society with the same name."""
+
+
 class UnreachableError(DaggError):
     """A well-formed report that no counts could have produced."""
 

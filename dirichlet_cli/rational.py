@@ -13,8 +13,8 @@ from dirichlet_cli import limits
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.wording import quoted
 
-_FRACTION = re.compile(r"([+-]?)([0-9]++) */ *([0-9]++)")
-_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*+)(?:\.([0-9]*+))?(?:[eE]([+-]?)([0-9]++))? *(%?)")
+_FRACTION = re.compile(r"([+-]?)([0-9]++) *+/ *+([0-9]++)")
+_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*+)(?:\.([0-9]*+))?(?:[eE]([+-]?)([0-9]++))?\s*+(%?)")
 _MONTH = r"(?i:[^\W\d]{3,4}|(?:jan|feb|mar|apr|aug|sep|oct|nov|dec)[a-z]+)"
 _DATE = rf"\d\d?[-./ ]+{_MONTH}\.?([-./ ]+\d+)?|{_MONTH}[-./ ]+\d\d+|\d+([-./])\d\d?\2\d*([ T][\d:]+)?"
 _FORMS = "write it like 3, 2/7, 0.25, 2.5e-3 or 25%"
@@ -219,7 +219,7 @@ def brief(number: mpq | Stated, width: int = 40) -> str:
 
 
 def _schema(**bounds: Any) -> WithJsonSchema:
-    pattern = r"^\s*[+-]?([0-9]+ */ *[0-9]+|([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)? *%?)\s*$"
+    pattern = r"^\s*[+-]?([0-9]+ */ *[0-9]+|([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?\s*%?)\s*$"
     return WithJsonSchema({"type": ["string", "number"], "pattern": pattern, **bounds})
 
 

@@ -83,7 +83,7 @@ def test_sums_past_64_bits_are_exact(large):
 def test_questions_are_separate_societies_in_order_of_first_appearance(large):
     all_counts, questions = [[1, 2], [3, 4], [5, 0], [0, 0]], ["z", "01", "z", "1"]
     for write in (oracle.society_csv, oracle.society_json):
-        results = run(write(all_counts, [1, 2], question=questions), large).results
+        results = run(write(all_counts, [1, 2], question=questions), large, exact_labels=True).results
         assert [result.summary.question for result in results] == ["z", "01", "1"]
         assert list(results[0].q) == oracle.pooled([[1, 2], [5, 0]], [1, 2])
         assert list(results[2].q) == oracle.pooled([[0, 0]], [1, 2])

@@ -1,7 +1,9 @@
 from fractions import Fraction
 
+import gmpy2
 import numpy as np
 import oracle
+import pandas as pd
 import pytest
 from helpers import ROOT
 
@@ -44,3 +46,36 @@ def test_faults_are_raised_and_questions_need_the_plural():
 
 def test_every_public_name_loads():
     assert all(getattr(dagg, name).__doc__ for name in dagg.__all__)
+
+
+def test_a_pandas_series_counts_by_its_labels():
+    first, second = pd.Series({"yes": 7, "no": 1}), pd.Series({"no": 7, "yes": 1})
+    types = [dagg.report(counts, prior=1) for counts in (first, second)]
+    assert dagg.aggregate({"prior": 1, "types": types}).q == (Fraction(1, 2), Fraction(1, 2))
+    prior = pd.Series({"no": 1, "yes": 2})
+    sent = dagg.report(first, prior)
+    assert (sent.p["yes"], dagg.report(pd.Series([7, 1]), [2, 1]).p[0]) == (Fraction(9, 11), Fraction(9, 11))
+    society = {"outcomes": ["no", "yes"], "types": [{"p": pd.Series(sent.p), "b": sent.b}]}
+    assert dagg.recover(society, prior=prior).types[0].counts == (1, 7)
+    [verdict] = dagg.verify_truthful(society, prior=prior, p=pd.Series(sent.p), b=sent.b)
+    assert verdict.deviations == 0
+    rows = {"question": "qq", "forecaster": "ab", "probability": [0.8, 0.6]}
+    rows = {name: list(cells) for name, cells in rows.items()}
+    assert dagg.pool(rows, "bayes", base_rate=pd.Series({"yes": 0.25, "no": 0.75}))["q"][
+        "yes"
+    ] == pytest.approx(18 / 19)
+    with pytest.raises(dagg.InputError, match="is repeated"):
+        dagg.report(pd.Series([1, 2, 3], ["a", "b", "a"]), 1)
+
+
+def test_the_callers_gmpy2_context_has_no_effect():
+    society = {"prior": 1, "types": [dagg.report([3 * 10**14, 10**14 + 7], 1)]}
+
+    def results():
+        [verdict] = dagg.verify_truthful(society)
+        needs = [str(int(need.questions)) for need in dagg.sample_size(10)]
+        return dagg.aggregate(society, interval=0.9).intervals, verdict.smallest, verdict.stake, needs
+
+    with gmpy2.context(precision=5, round=gmpy2.RoundDown, emax=20):
+        hampered = results()
+    assert hampered == results()

@@ -124,3 +124,9 @@ def test_output_fits_the_schemas_and_a_bad_society_does_not():
     for bad in ({"p": ["1/2", "half"], "b": 1}, {"p": [1, 0]}, {"p": [1, 0], "b": 1, "mass": 0}):
         with pytest.raises(jsonschema.ValidationError):
             validate({"types": [bad]}, "society")
+
+
+def test_what_is_not_pinned_fits_the_schemas():
+    for command, name in (("recover", "counts"), ("aggregate", "aggregate")):
+        [line] = json_lines(command, "examples/two-places.csv", "--rounded-to", 2, code=3)
+        validate(line, name)

@@ -57,6 +57,9 @@ SAME = {
     "row numbers": HEAD + "".join(f"{i or ''},{line}\n" for i, line in enumerate(BODY.splitlines())),
     "awkward names": TABLE.replace("radar", '"a, ""b""\nc"').replace("almanac", '5" disk'),
     "numbered name": TABLE.replace("radar", "#1"),
+    "header with a line break": with_column('"notes\n(optional)"', "", "late"),
+    "no-break space": TABLE.replace(",", ";").replace("0.5", "50,0\u00a0%"),
+    "comment with many spaces": "#" + " " * 140_000 + "x\n" + TABLE,
     "spare column": with_column("notes", "", '"fine, thanks"'),
     "JSON": DOCUMENT,
     "JSON with a mark and CRLF": "\ufeff" + DOCUMENT.replace("\n", "\r\n"),
@@ -82,6 +85,7 @@ REFUSED = {
     "empty": (" \n", "it is empty"),
     "header only": (TABLE[: TABLE.index("radar")], "no types"),
     "no header": ("1/2,4/5,1/5,39/55\n", "no line is a header"),
+    "header too far down": ("# remark\n" * 1001 + TABLE, "limit of 1,000 lines"),
     "no prior": (UNWEIGHTED, "no prior is given"),
     "unordered prior": ("# prior: 2,1\n" + UNWEIGHTED, "rain=2,sun=1"),
     "prior for another outcome": (TABLE.replace("sun=1", "snow=1"), '"snow" is not an outcome'),
@@ -158,12 +162,12 @@ def test_what_is_ignored_is_named(large):
     assert notes == ["in: ignored the text above the header, on line 1", 'in: ignored the column "notes"']
 
 
-def test_questions_that_look_alike_are_named_and_equivalent_accents_are_one(large):
+def test_equivalent_accents_are_one_question(large):
     rows = "".join(f"{question},4/5,1/5,39/55\n" for question in ("caf\u00e9", "cafe\u0301", "Tea", "tea."))
     done = run("question,p1,p2,b\n" + rows, large, prior=1)
-    assert [result.summary.types for result in done.results] == [2, 1, 1]
-    assert len(done.notes) == 1
-    assert "are kept apart" in done.notes[0]
+    assert [result.summary.types for result in done.results] == [2]
+    assert len(done.faults) == 1
+    assert '"tea." looks like "Tea"' in str(done.faults[0])
 
 
 def test_numbered_columns_fix_the_order_wherever_they_stand(large):
@@ -172,8 +176,8 @@ def test_numbered_columns_fix_the_order_wherever_they_stand(large):
 
 
 def test_a_bad_row_far_down_is_reported_by_its_line(large):
-    rows = ['"two\nlines",4/5,1/5,39/55\n\n'] * 500
-    text = "name,p1,p2,b\n" + "".join(rows) + "late,4/5,1/5,5/7\n" + "".join(rows)
+    rows = [f'"two\nlines {number}",4/5,1/5,39/55\n\n' for number in range(1000)]
+    text = "name,p1,p2,b\n" + "".join(rows[:500]) + "late,4/5,1/5,5/7\n" + "".join(rows[500:])
     assert fault_of(text, large, prior=1).place == 'in, line 1502, type "late"'
 
 
@@ -181,14 +185,46 @@ def test_check_lists_every_fault_and_repeated_name(large):
     done = run(
         "name,p1,p2,b\na,4/5,1/5,5/7\nb,x,y,1/2\na,4/5,1/5,39/55\nc,1/2,1/2,1\n", large, job=check, prior=1
     )
-    assert [fault.place.split(", ")[1] for fault in done.faults] == ["line 2", "line 3", "line 3", "line 5"]
-    assert done.repeats == ['in: 2 separate types are named "a": line 2, line 4']
+    assert [fault.place.split(", ")[1] for fault in done.faults] == [
+        "line 2",
+        "line 3",
+        "line 3",
+        "line 4",
+        "line 5",
+    ]
+    assert done.faults[3].details == ("it is also at in, line 2",)
 
 
 def test_the_prior_that_would_make_every_report_reachable_is_offered(large):
     text = "p1,p2,b\n5/6,1/6,19/24\n1/2,1/2,5/8\n"
     assert "reachable under --prior 1/2" in str(fault_of(text, large, prior=1))
     assert "reachable under" not in str(fault_of(text + "4/5,1/5,39/55\n", large, prior=1))
+
+
+@pytest.mark.parametrize("row", ["4/5,1/5,71/100", "0.5,0.5,0.75", "0.71,0.29,0.62"])
+def test_no_prior_is_offered_that_nobody_would_use_or_that_rests_on_decimals(row, large):
+    assert "reachable under" not in str(fault_of(f"p1,p2,b\n{row}\n", large, prior=1))
+
+
+def test_a_report_on_many_outcomes_is_diagnosed():
+    header = ",".join(f"p{number + 1}" for number in range(30_000))
+    assert "unreachable" in str(fault_of(f"{header},b\n{'1/30000,' * 30_000}1/7\n", prior=1))
+
+
+OTHER_PRIOR = "# prior: 2\nname,p_better,p_same,p_worse,b\neast,6/11,24/77,1/7,423/1001\n"
+
+
+@pytest.mark.parametrize("key", ["prior", "alpha0"])
+def test_a_prior_that_contradicts_the_file_is_refused(key, large):
+    for text in (OTHER_PRIOR, oracle.society_json([[40, 22, 9]], [2, 2, 2])):
+        text = text.replace("prior", key)
+        assert "the two priors differ" in str(fault_of(text, large, prior=1))
+        assert result_of(text, large, prior="2,2,2").alpha == (42, 24, 11)
+        assert result_of(text, large, prior=1, ignore=["prior"]).summary.prior.values == (1, 1, 1)
+
+
+def test_counts_may_be_reported_under_any_prior(large):
+    assert result_of("# prior: 2\nc_a,c_b\n1,2\n", large, job=report, prior=1).prior.values == (1, 1)
 
 
 def test_an_unreachable_report_is_shown_its_counts_and_its_nearest_neighbour():
@@ -213,13 +249,15 @@ def test_long_and_wide_counts_give_the_same_reports(large):
     ("text", "words"),
     [
         (LONG + "radar,rain,2\n", 'line 5: "radar" has a second count'),
-        (LONG + "almanac,Rain,2\n", "differ only in letter case"),
+        (LONG + "almanac,Rain,2\n", '"Rain" looks like "rain"'),
         (LONG + "almanac,rain,1.5\n", "3/2 is not a count"),
         (LONG + "Total,,16\n", "totals row"),
         (LONG + "Total,rain,7\nTotal,sun,9\n", "totals row"),
-        ("name,c_a,c_b\nx,1,2\ny,3,4\n,4,6\n", "line 4: this is a totals row"),
-        ("name,c_a,c_b\nx,1,2\ny,3,4\nTotal (all sites),4,6\n", "line 4: this is a totals row"),
+        ("name,c_a,c_b\nx,1,2\ny,3,4\n,4,6\n", "line 4: this looks like a totals row"),
+        ("name,c_a,c_b\nx,1,2\ny,3,4\nTotal (all sites),4,6\n", "line 4: this looks like a totals row"),
         ("question,name,outcome,count\nq,x,a,1\nq,x,b,1\nr,x,y,1\nr,x,n,1\n", 'and others "n", "y"'),
+        ("name,c_a,c_b\nSwitzerland,40,60\nx,10,20\ny,30,40\n", "line 2: this looks like a totals row"),
+        ('{"types": [{"counts": [1, 2]}, {"counts": null}]}', "types[1]: its counts are not known"),
         ("name,c_a,c_b,c_total\nx,1,2,3\n", "total of the others"),
         ('name,c_a,c_b\nx,"1,000",2\n', "ambiguous"),
     ],

@@ -21,11 +21,11 @@ LONG = """question,forecaster,outcome,probability
 01,bob,b,0.1
 01,bob,c,0.2
 01,bob,a,0.7
-1,ann,c,0.5
-1,ann,a,0.25
-1,ann,b,0.25
+2,ann,c,0.5
+2,ann,a,0.25
+2,ann,b,0.25
 """
-POOLED = {"01": approx({"a": 0.6, "b": 0.2, "c": 0.2}), "1": approx({"a": 0.25, "b": 0.25, "c": 0.5})}
+POOLED = {"01": approx({"a": 0.6, "b": 0.2, "c": 0.2}), "2": approx({"a": 0.25, "b": 0.25, "c": 0.5})}
 BINARY = "question,forecaster,probability\nq1,ann,0.1\nq2,ann,0.8\nq3,ann,0.7\n"
 
 
@@ -47,10 +47,10 @@ def mean_brier(forecasts, truth, **options):
         LONG.replace("question,forecaster", "QUESTION,Forecaster").rstrip(),
         LONG.replace("ann", '"ann, ""the"" first"'),
         LONG.replace("0.25", "25%").replace("0.5", "1/2").replace("0.1", "1e-1"),
-        LONG.replace("bob,a", "bob,A").replace("1,ann,a,0.25", "# a remark\n1,ann,a,0.25"),
+        LONG.replace("bob,a", "bob,A").replace("2,ann,a,0.25", "# a remark\n2,ann,a,0.25"),
         LONG + " \n , , , \n",
         "Panel export\nmade on Monday,,,\n\n" + LONG,
-        "forecaster,p_c,P_a,question,p_b\nann,.2,.5,01,.3\nbob,.2,.7,01,.1\nann,.5,.25,1,.25\nbob,,,1,\n",
+        "forecaster,p_c,P_a,question,p_b\nann,.2,.5,01,.3\nbob,.2,.7,01,.1\nann,.5,.25,2,.25\nbob,,,2,\n",
     ],
 )
 def test_resaved_tables_give_the_same_pool(table, text):
@@ -144,7 +144,7 @@ def test_percentages_need_a_sign_or_the_option(table):
     [
         (LONG.replace("01,bob,c,0.2\n", ""), r'line 5, question "01", forecaster "bob": .*lacks "c"'),
         (LONG.replace("01,ann,c,0.2\n", ""), r'line 2, question "01", forecaster "ann": .*lacks "c"'),
-        (LONG + "1,ann,b,0.25\n", r'(?s)line 11.*second probability for "b".*line 10'),
+        (LONG + "2,ann,b,0.25\n", r'(?s)line 11.*second probability for "b".*line 10'),
         ("question,forecaster,outcome,probability\nq,ann,yes,0.99\n", "sums to 0.99"),
         (LONG.replace("01,bob,b,0.1\n", "").replace("bob,a,0.7", "bob,a,0.79"), 'lacks "b"'),
         (BINARY + "q1,ann,0.1\n", "line 5.*second forecast"),
@@ -172,8 +172,9 @@ def test_a_bad_table_is_refused_at_its_place(table, text, message):
         ("q1,no\nq2,yes\nq1,no\n", r'(?s)line 4: the question "q1" has a second truth.*line 2'),
         ("q1,maybe\n", 'line 2, outcome: "maybe" is not an outcome'),
         ("q9,no\n", "no truth is for a question"),
-        ("q1,no\nQ2,yes\n", 'line 3: the question "Q2" is "q2" in the forecasts'),
+        ("q1,no\nQ2,yes\n", r'(?s)line 3: the question "Q2" looks like "q2".*line 3'),
         ("q1,\n", "no question is resolved"),
+        ("q1,no\nQ1,yes\n", 'line 3: the question "Q1" looks like "q1"'),
     ],
 )
 def test_a_bad_truth_file_is_refused(table, rows, message):
@@ -244,3 +245,38 @@ def test_a_hub_file_is_not_overwritten(hub):
     before = path.read_text()
     assert dagg("pool", hub, "-o", path).returncode == 2
     assert path.read_text() == before
+
+
+@pytest.mark.parametrize("word", ["annulled", "Ambiguous", "VOIDED"])
+def test_an_annulled_question_is_unresolved(table, word):
+    truth = table(f"question,outcome\nq1,no\nq2,{word}\n", "truth.csv")
+    assert mean_brier(table(BINARY), truth) == approx(0.02)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("q1,a,0.7\nq1,b,70\nq1,c,0.8\n", "line 2: the file mixes two scales"),
+        ("q1,a,70\nq1,b,60\nq2,a,0.7\nq2,b,0.6\n", "line 4: the file mixes two scales"),
+        ("q1,a,0.7\nq1,b,1\n", "no value without a % sign is above 1"),
+        ("q1,a,0.7\nq1,b,70%\n", "no value without a % sign is above 1"),
+    ],
+)
+def test_percent_is_refused_where_some_values_may_be_probabilities(table, rows, message):
+    with pytest.raises(api.InputError, match=message):
+        api.pool(table("question,forecaster,probability\n" + rows), percent=True)
+
+
+def test_a_small_percentage_is_taken_where_the_file_vouches_for_it(table):
+    for text in (
+        "question,forecaster,probability\nq,a,0.5\nq,b,1.5\nr,a,70\n",
+        "question,forecaster,probability\nq,a,0.5%\nq,b,1.5\n",
+        "question,forecaster,p_yes,p_no\nq,a,0.5,99.5\nq,b,1.5,98.5\n",
+    ):
+        assert api.pool(table(text), percent=True)["q"]["yes"] == approx(0.01)
+
+
+def test_an_outcome_for_each_row_is_refused_before_it_fills_the_memory():
+    rows = {"question": ["q"] * 9900, "forecaster": range(9900), "outcome": range(9900), "p": [1] * 9900}
+    with pytest.raises(api.InputError, match="limit of 10,000,000"):
+        api.pool(rows)

@@ -112,7 +112,7 @@ def test_the_price_of_a_misreport_is_the_closed_formulas(society, rule, rng):
 
 def test_pricing_through_the_command():
     [line] = json_lines("verify-truthful", WEATHER, "--p", "4/5,1/5", "--b", "39/55")
-    assert (line["truthful"], line["deviations"], line["prices"][0]["regret"]) == (True, 1, "0")
+    assert (line["truthful"], line["deviations"], line["prices"][0]["regret"]) == (None, 1, "0")
     [line] = json_lines("verify-truthful", WEATHER, "--p", "sun=0,rain=1", "--b", "1", "--type", "radar")
     assert line["prices"] == [{"type": "radar", "regret": "inf"}]
 
@@ -176,11 +176,14 @@ def test_significant_digits_round_as_decimal_does(value, digits):
 def test_scores_and_payments_agree_with_decimal_to_60_digits(shares, b, rule, samples, large):
     p = [Fraction(share, sum(shares)) for share in shares]
     society = {"types": [{"agents": agents, "p": p, "b": b} for agents in (2, "1/3")]}
+    drawn, score = [str(i + 1) for i in samples], oracle.score(rule, p, b, *samples)
     with path_for(large):
-        [settled] = api.score(
-            society, [str(i + 1) for i in samples], rule=rule, stake="7/2", base=-3, precision=60
-        )
-    score = oracle.score(rule, p, b, *samples)
+        if score.is_infinite():
+            assert api.score(society, drawn, rule=rule)[0].types[0].score == "-inf"
+            with pytest.raises(api.InputError, match="brier"):
+                api.score(society, drawn, rule=rule, stake="7/2")
+            return
+        [settled] = api.score(society, drawn, rule=rule, stake="7/2", base=-3, precision=60)
     worst = min(oracle.score(rule, p, b, i, j) for i in range(3) for j in range(3))
     found = (*settled.types[0][2:], settled.total_owed, settled.worst_payment)
     expected = (score, score * 7 / 2 - 3, (score * 7 / 2 - 3) * 7 / 3, worst * 7 / 2 - 3)
@@ -202,3 +205,20 @@ def test_each_question_takes_its_own_samples(tmp_path):
     samples.write_text("Question;X1;X2\nbypass;no;no\nlibrary;yes;no\n")
     lines = json_lines("score", "examples/votes.csv", "--samples", samples, "--rule", "log", "--precision", 4)
     assert [line["score"] for line in lines if line["name"] == "north"] == ["-0.4855", "-0.4249"]
+
+
+def test_an_endless_fine_is_refused():
+    certain = "name,p_red,p_blue,b\ns1,1.00,0.00,1.00\ns2,0.60,0.40,0.60\n"
+    done = dagg("score", "--samples", "blue,red", "--stake", 1, "--base", 5, stdin=certain)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert 'line 2, type "s1"' in done.stderr
+    assert "--rule brier" in done.stderr
+
+
+def test_one_misreport_that_loses_settles_nothing_and_one_that_gains_does():
+    society = as_society([[7, 1]], [1, 1])
+    losing, gaining = (
+        api.verify_truthful(society, rule="linear", p=p, b="39/55")[0] for p in ([0, 1], [1, 0])
+    )
+    assert (losing.truthful, gaining.truthful) == (None, False)
+    assert "the rule, not the agents" in dagg("verify-truthful", WEATHER).stdout

@@ -42,11 +42,11 @@ def society(rng, prior):
     return [
         (
             rng.choice("qr"),
-            rng.choice(names),
+            (name := rng.choice(names)) and rng.choice([f"{name}{number}", f"{number}{name}"]),
             rng.choice(weights),
             [rng.randrange(rng.choice(sizes)) for _ in prior],
         )
-        for _ in range(rng.randrange(1, 120))
+        for number in range(1000, 1000 + rng.randrange(1, 120))
     ]
 
 
@@ -60,7 +60,7 @@ def table(header, rows):
 def texts(job, text, as_json, as_csv, **options):
     found = []
     for large in (False, True):
-        done = run(text, large, job, block=1500, **options)
+        done = run(text, large, job, block=1500, exact_labels=True, **options)
         assert not done.faults, str(done.faults[0])
         with (
             mock.patch.object(rosters, "_FEWEST_FOR_ARRAYS", 1),
@@ -128,8 +128,10 @@ def test_a_long_tables_weights_are_numbers(large):
 def test_repeated_names_are_found_among_proved_and_other_rows(large):
     rows = [(f"q{n % 2}", f"a{n % 97}", "1/2", "1/2", "2/3" if n != 3 else "0") for n in range(200)]
     done = run(table("question,name,p_a,p_b,b", rows), large, check, prior=1)
-    assert len(done.repeats) == 6
-    assert 'question "q1": 2 separate types are named "a3": line 5, line 199' in "\n".join(done.repeats)
+    repeats = [fault for fault in done.faults if "repeated" in fault.problem]
+    assert len(repeats) == 6
+    places = {fault.place: fault.details for fault in repeats}
+    assert places['in, line 199, question "q1", type "a3"'] == ("it is also at in, line 5",)
 
 
 @pytest.mark.parametrize(
@@ -139,7 +141,7 @@ def test_repeated_names_are_found_among_proved_and_other_rows(large):
         ("n3,c,1,2", 'line 82: the agents of "n3" differs from line 8'),
         ("n3,c,-1,1", 'line 82, type "n3", count'),
         (",a,1,1", "line 82: the name is blank"),
-        ("n3,A,1,1", "differ only in letter case"),
+        ("n3,A,1,1", 'line 82: the outcome "A" looks like "a"'),
     ],
 )
 def test_a_bad_long_table_is_refused(row, message, large):

@@ -21,12 +21,13 @@ def passed(rows, prior_values, precision=None, relaxed=False, cap=None):
     prior, width, reading = Prior(map(mpq, prior_values)), len(rows[0]), Reading(precision, relaxed)
     cells = in_bulk([cell for row in rows for cell in row])[np.arange(len(rows) * width).reshape(-1, width).T]
     verdict = Screen(prior).judge(cells[:-1], cells[-1], reading)
-    counts, divisors, proved = verdict.capped(cap)[0] if cap else verdict
+    counts, divisors, proved, rounded = verdict.capped(cap)[0] if cap else verdict
     for index in np.flatnonzero(proved):
         *p, b = map(parse, rows[index])
         expected = reading.evidence(p, b, prior)
         found = Evidence(counts[:, index].tolist(), int(divisors[index]))
         assert found.counts == (expected.capped(cap) if cap else expected).counts, rows[index]
+        assert rounded[index] != reading.is_exact(p, b, prior), rows[index]
     return proved.mean()
 
 
@@ -97,7 +98,12 @@ def test_rounded_reports(prior, places, most, least_passed):
             else f"{abs(float(value) + noise * rng.randint(-1, 1) / 10**places):.{places}f}"
         )
 
-    for precision in (Precision.declared(places), Precision(mpq(1, 10**places), mpq(1, 10**places))):
+    unit = mpq(1, 10**places)
+    for precision in (
+        Precision.declared(places),
+        Precision(unit, unit),
+        Precision(unit, unit, keeps_zeros=True),
+    ):
         clean, noisy = (
             [[written(v, noise) for v in honest(rng, prior, most)] for _ in range(300)] for noise in (0, 1)
         )

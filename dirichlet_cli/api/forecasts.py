@@ -4,7 +4,7 @@ import pathlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict, Unpack
 
-from dirichlet_cli.api.runs import Path, results
+from dirichlet_cli.api.runs import Path, in_own_context, results
 from dirichlet_cli.files.forecasts.histories import Columns, tables_of
 from dirichlet_cli.files.forecasts.models import model_json, read_model
 from dirichlet_cli.files.output import whole_file
@@ -26,6 +26,7 @@ class TableKeywords(TypedDict, total=False):
     percent: bool
     ignore: Iterable[str]
     encoding: str
+    exact_labels: bool
 
 
 class WorldKeywords(TypedDict, total=False):
@@ -43,6 +44,7 @@ class Simulated(NamedTuple):
     best: Columns
 
 
+@in_own_context
 def pool(
     forecasts: Any,
     method: str | None = None,
@@ -70,6 +72,7 @@ def pool(
     return results(run)[0]
 
 
+@in_own_context
 def learn(
     forecasts: Any,
     truth: Any = None,
@@ -98,6 +101,7 @@ def load_model(path: Path) -> Model:
     return read_model(path)
 
 
+@in_own_context
 def backtest(
     forecasts: Any,
     truth: Any = None,
@@ -140,6 +144,7 @@ def backtest(
     return result
 
 
+@in_own_context
 def sample_size(
     forecasters: int,
     signals: int = 2,
@@ -157,6 +162,7 @@ def sample_size(
     return needs(problem_of(forecasters, signals, outcomes, epsilon=epsilon, delta=delta, **shares))
 
 
+@in_own_context
 def learning_curve(
     world: str | Sequence[str] = "independent",
     method: str | Sequence[str] | None = None,
@@ -189,6 +195,7 @@ def learning_curve(
     return results(run)
 
 
+@in_own_context
 def simulate_history(
     world: str,
     questions: int = 1000,

@@ -7,10 +7,11 @@ from typing import Any, TypedDict, TypeVar, Unpack
 
 from pydantic import ValidationError
 
-from dirichlet_cli.api.runs import Path, results
+from dirichlet_cli.api.runs import Path, in_own_context, results
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.output import json_line
 from dirichlet_cli.files.source import Source
+from dirichlet_cli.labels import by_label
 from dirichlet_cli.pipeline import aggregate as aggregating
 from dirichlet_cli.pipeline import load as loading
 from dirichlet_cli.pipeline import recover as recovering
@@ -38,6 +39,7 @@ class FileKeywords(TypedDict, total=False):
     scale: Any
     ignore: Iterable[str]
     encoding: str
+    exact_labels: bool
 
 
 class Keywords(FileKeywords, total=False):
@@ -56,21 +58,25 @@ class AggregateKeywords(Keywords, total=False):
     scheduler: str
 
 
+@in_own_context
 def load(path: Path, **options: Unpack[FileKeywords]) -> Society:
     """Read the one society in a JSON or CSV file."""
     return only(results(loading.load(path, Options.of(**options))), "load_all")
 
 
+@in_own_context
 def load_all(path: Path, **options: Unpack[FileKeywords]) -> list[Society]:
     """Read every society in a file: one for each question, or each line of JSON Lines."""
     return results(loading.load(path, Options.of(**options)))
 
 
+@in_own_context
 def aggregate(society: Given | Iterable[Given], **options: Unpack[AggregateKeywords]) -> Aggregate:
     """The exact q of a society, given as a model, a dictionary or a path, or as several to combine."""
     return only(results(_aggregated(society, **options)), "aggregate_all")
 
 
+@in_own_context
 def aggregate_all(
     societies: Given | Iterable[Given], **options: Unpack[AggregateKeywords]
 ) -> list[Aggregate]:
@@ -78,6 +84,7 @@ def aggregate_all(
     return results(_aggregated(societies, **options))
 
 
+@in_own_context
 def plot(societies: Given | Iterable[Given], path: Path, **options: Unpack[AggregateKeywords]) -> None:
     """Draw q, its intervals and the reports, as PNG or SVG. It needs the plot extra."""
     from dirichlet_cli.display.aggregate_plot import plot_aggregates
@@ -109,16 +116,19 @@ def _aggregated(
     return whole
 
 
+@in_own_context
 def recover(society: Given, **options: Unpack[Keywords]) -> Recovery:
     """The counts behind each report of a society."""
     return only(results(recovering.recover(as_input(society), Options.of(**options))), "recover_all")
 
 
+@in_own_context
 def recover_all(societies: Given, **options: Unpack[Keywords]) -> list[Recovery]:
     """The counts behind each report, for each question."""
     return results(recovering.recover(as_input(societies), Options.of(**options)))
 
 
+@in_own_context
 def report(
     counts: Sequence[Any] | Mapping[str, Any], prior: Any, *, name: str | None = None, agents: Any = None
 ) -> Type:
@@ -126,10 +136,11 @@ def report(
     given = _as_source(Counts, {"types": [{"counts": counts, "agents": agents}]})
     [society] = results(reporting.report(given, Options.of(prior=prior)))
     [(_, (shares, b))] = society.types()
-    p = dict(zip(society.outcomes, shares, strict=True)) if isinstance(counts, Mapping) else shares
+    p = dict(zip(society.outcomes, shares, strict=True)) if isinstance(by_label(counts), Mapping) else shares
     return Type.model_validate({"name": name, "agents": agents, "p": p, "b": b})
 
 
+@in_own_context
 def verify_truthful(
     society: Given | None = None,
     *,
@@ -149,6 +160,7 @@ def verify_truthful(
     return results(verifying.verify(as_input(society), Options.of(**options), inquiry))
 
 
+@in_own_context
 def score(
     society: Given,
     samples: Sequence[str] | Mapping[str, Sequence[str]] | Path,
@@ -165,6 +177,7 @@ def score(
     return results(scoring.score(as_input(society), Options.of(normalize=normalize, **options), contract))
 
 
+@in_own_context
 def simulate(
     *,
     outcomes: int | Sequence[str] | None = None,

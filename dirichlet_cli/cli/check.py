@@ -17,15 +17,17 @@ def check(
     relaxed: shared.Relaxed = False,
     normalize: shared.Normalize = False,
     ignore: shared.Ignore = None,
+    exact_labels: shared.ExactLabels = False,
     encoding: shared.Encoding = None,
     output_format: shared.OutputFormat = None,
     output_file: shared.OutputFile = None,
     timing: shared.Timing = False,
 ) -> None:
-    """List every fault and every repeated name.
+    """List every fault, and every report whose counts are not pinned.
 
     Where all the reports would be reachable under another prior, it says which. It exits 0 if every
-    report is reachable, 1 if one is not, and 2 if a file is not a society.
+    report is reachable and pinned, 1 if one is not reachable, 2 if a file is not a society, and 3 if
+    only bounds could be given.
 
     \b
     Examples:

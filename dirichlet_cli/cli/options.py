@@ -29,7 +29,7 @@ Prior = Annotated[
     Option(
         "--prior",
         metavar="PRIOR",
-        help="The prior that the agents used: 1, or 2,1, or rain=2,sun=1. Overrides the file.",
+        help="The prior that the agents used: 1, or 2,1, or rain=2,sun=1.",
     ),
 ]
 Scale = Annotated[
@@ -39,6 +39,9 @@ Normalize = Annotated[bool, Option("--normalize", help="Divide the masses by the
 Ignore = Annotated[
     list[str] | None,
     Option("--ignore", metavar="NAME", help="Leave out this column or key. Repeat it, or use commas."),
+]
+ExactLabels = Annotated[
+    bool, Option("--exact-labels", help="Take labels as written, even those that look alike or name a total.")
 ]
 Encoding = Annotated[
     str | None, Option("--encoding", metavar="NAME", help="The input's encoding, if it is not UTF-8.")

@@ -37,6 +37,7 @@ def pool(
     where: common.Where = None,
     percent: common.Percent = False,
     ignore: shared.Ignore = None,
+    exact_labels: shared.ExactLabels = False,
     encoding: shared.Encoding = None,
     output_format: shared.OutputFormat = None,
     output_file: shared.OutputFile = None,
@@ -60,7 +61,9 @@ def pool(
     output = Output.of(output_format, output_file, [path, model, weights])
     run = job.pool(
         path,
-        read_options(where=where, percent=percent, ignore=ignore, encoding=encoding),
+        read_options(
+            where=where, percent=percent, ignore=ignore, encoding=encoding, exact_labels=exact_labels
+        ),
         method=method,
         model=model,
         weights=weights,

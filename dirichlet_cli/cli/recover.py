@@ -19,6 +19,7 @@ def recover(
     skip_unreachable: shared.SkipUnreachable = False,
     normalize: shared.Normalize = False,
     ignore: shared.Ignore = None,
+    exact_labels: shared.ExactLabels = False,
     encoding: shared.Encoding = None,
     output_format: shared.OutputFormat = None,
     output_file: shared.OutputFile = None,

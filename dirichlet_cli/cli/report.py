@@ -25,6 +25,7 @@ def report(
     scale: shared.Scale = None,
     normalize: shared.Normalize = False,
     ignore: shared.Ignore = None,
+    exact_labels: shared.ExactLabels = False,
     encoding: shared.Encoding = None,
     output_format: shared.DataFormat = None,
     output_file: shared.OutputFile = None,

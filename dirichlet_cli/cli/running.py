@@ -89,9 +89,8 @@ def finish(
     runs: Iterable[Run[Any]], summaries: Sequence[Summary] = (), codes: Iterable[int] = ()
 ) -> NoReturn:
     """Say what was done to the input, and exit with the gravest code that was earned."""
-    skipped, capped, unpinned = (
-        sum(getattr(each, name) for each in summaries) for name in ("skipped", "capped", "unpinned")
-    )
+    skipped, capped = sum(each.skipped for each in summaries), sum(each.capped for each in summaries)
+    unpinned = sum(len(each.unpinned) for each in summaries)
     if skipped:
         say("note", f"left out {counted(skipped, 'unreachable type')}; `dagg check` lists them")
     if any(each.skipped == each.types for each in summaries):
@@ -102,7 +101,8 @@ def finish(
         say(
             "note",
             f"only bounds can be given: the digits of {counted(unpinned, 'report')} do not pin the counts",
-            "  fix: send more digits or fractions; if these are good to more places, pass --rounded-to N",
+            "  fix: send more digits or fractions; if the decimals are exact, pass --exact; "
+            "if they are good to more places, --rounded-to N",
         )
     faults = (code_of(fault) for run in runs for fault in run.faults)
     raise typer.Exit(gravest([*faults, *codes, *[ONLY_BOUNDS] * bool(unpinned)]))

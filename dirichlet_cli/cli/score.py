@@ -35,6 +35,7 @@ def score(
     scale: shared.Scale = None,
     normalize: shared.Normalize = False,
     ignore: shared.Ignore = None,
+    exact_labels: shared.ExactLabels = False,
     encoding: shared.Encoding = None,
     output_format: shared.OutputFormat = None,
     output_file: shared.OutputFile = None,

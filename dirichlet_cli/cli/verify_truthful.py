@@ -46,6 +46,7 @@ def verify_truthful(
     skip_unreachable: shared.SkipUnreachable = False,
     normalize: shared.Normalize = False,
     ignore: shared.Ignore = None,
+    exact_labels: shared.ExactLabels = False,
     encoding: shared.Encoding = None,
     output_format: shared.OutputFormat = None,
     output_file: shared.OutputFile = None,

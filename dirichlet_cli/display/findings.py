@@ -17,8 +17,8 @@ def show_findings(all_findings: Sequence[Findings], runs: Sequence[Run[Any]], st
         # Unwrapped and unstyled, since there may be millions and people search them.
         for fault in findings.faults:
             stream.write("\n".join(map(printable, fault.lines())) + "\n\n")
-        for repeated in findings.repeated_names:
-            stream.write(printable(repeated) + "\n")
+        for place, each in findings.unpinned:
+            stream.write(printable(f"{place}: {each.doubt}") + "\n")
         console.print(Text.assemble((findings.file, "bold"), " · ", _verdict(findings)), soft_wrap=True)
     readings = parts.reading_facts(summary for findings in all_findings for summary in findings.sound)
     parts.show_facts(
@@ -29,6 +29,8 @@ def show_findings(all_findings: Sequence[Findings], runs: Sequence[Run[Any]], st
 def _verdict(findings: Findings) -> Text:
     if findings.faults:
         return Text(counted(len(findings.faults), "fault"), "red")
+    if findings.unpinned:
+        return Text(f"{counted(len(findings.unpinned), 'type')} not pinned", "yellow")
     societies = f" in {len(findings.sound):,} societies" if len(findings.sound) > 1 else ""
     statuses = ", ".join(sorted({summary.status for summary in findings.sound}))
     types = counted(sum(summary.types for summary in findings.sound), "type")

@@ -55,12 +55,13 @@ def _verdict_facts(verdict: Verdict) -> list[tuple[str, str]]:
         )
     facts += [
         ("rule", f"{verdict.rule.name}: {verdict.rule.formula}"),
+        ("judged", "the rule, not the agents: no report shows whether its sender was honest"),
         ("checked", f"{verdict.scope}, with {counted(verdict.deviations, 'lie')} in all"),
         ("tried", verdict.tried),
     ]
     if verdict.rule.guarantee:
         facts.append(("by proof", verdict.rule.guarantee))
-    if (smallest := verdict.smallest) and verdict.stake and verdict.truthful:
+    if (smallest := verdict.smallest) and verdict.stake and not verdict.counterexample:
         cost = f"claiming {smallest.lie} costs {parts.label(smallest.type).plain} {_short(smallest.regret)}"
         facts.append(("stake", f"{cost}; a stake of {verdict.stake} makes that one unit"))
     if found := verdict.counterexample:
@@ -77,13 +78,15 @@ def _conclusion(verdict: Verdict) -> Text:
         name, lie, regret = found.price
         effect = "loses nothing" if regret == "0" else f"gains {_short(regret.removeprefix('-'))}"
         return Text.assemble(
-            ("Not truthful", "bold red"), ": ", parts.label(name), f" {effect} by claiming {lie}."
+            ("The rule is not truthful", "bold red"), ": ", parts.label(name), f" {effect} by claiming {lie}."
         )
     if not verdict.deviations:
         return Text("No lie was tried.", "bold yellow")
     if verdict.is_price:
-        return Text("The misreport loses in expectation. No other lie was tried.", "bold")
-    return Text.assemble(("Truthful", "bold green"), ": every lie that was tried loses in expectation.")
+        return Text("The misreport loses in expectation. One lie settles nothing about the rule.", "bold")
+    return Text.assemble(
+        ("The rule is truthful", "bold green"), ": every lie that was tried loses in expectation."
+    )
 
 
 def show_settlements(run: Run[Settlement], stream: IO[str]) -> None:

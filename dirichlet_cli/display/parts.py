@@ -109,7 +109,7 @@ def reading_facts(summaries: Iterable[Summary]) -> list[tuple[str, str]]:
         counts.update(
             {
                 "with a negative count": summary.negative,
-                "not pinned to one vector of counts": summary.unpinned,
+                "not pinned to one vector of counts": len(summary.unpinned),
                 "capped": summary.capped,
                 "left out as unreachable": summary.skipped,
             }

@@ -14,10 +14,19 @@ Fraction = Annotated[str, Field(pattern=r"^[0-9]+(/[0-9]+)?$")]
 
 
 class PrecisionLine(TypedDict):
-    """How far each decimal of p and of b was taken to lie from the truth, at most."""
+    """How far the decimals of p and of b were trusted."""
 
     p: Fraction
     b: Fraction
+
+
+class UnpinnedLine(TypedDict):
+    """A report that several vectors of counts fit. A null `most` is no bound on its observations."""
+
+    name: str | None
+    place: str
+    fewest: Fraction
+    most: Fraction | None
 
 
 class AggregateLine(TypedDict):
@@ -35,6 +44,7 @@ class AggregateLine(TypedDict):
     types: int
     status: Status
     precision: NotRequired[PrecisionLine]
+    unpinned: NotRequired[list[UnpinnedLine]]
     adjusted: NotRequired[int]
     negative: NotRequired[int]
     normalized: NotRequired[bool]
@@ -53,6 +63,11 @@ def reading_keys(summary: Summary) -> dict[str, Any]:
     keys: dict[str, Any] = {"status": summary.status}
     if summary.precision:
         keys["precision"] = {"p": str(summary.precision.p), "b": str(summary.precision.b)}
+    if summary.unpinned:
+        keys["unpinned"] = [
+            {"name": name, "place": place, "fewest": str(fewest), "most": None if most is None else str(most)}
+            for name, place, fewest, most in summary.unpinned
+        ]
     if summary.adjusted:
         keys["adjusted"] = summary.adjusted
     if summary.status == "relaxed":

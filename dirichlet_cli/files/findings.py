@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from dirichlet_cli.errors import DaggError, UnreachableError
+from dirichlet_cli.errors import DaggError, RepeatedNameError, UnreachableError
 from dirichlet_cli.files.aggregates import origin_keys, reading_keys
 from dirichlet_cli.files.output import csv_label, csv_line
 from dirichlet_cli.society.results import Findings
@@ -16,7 +16,7 @@ def _kind(fault: DaggError) -> str:
 def findings_json(findings: Findings) -> dict[str, Any]:
     return {
         "file": findings.file,
-        "ok": not findings.faults,
+        "ok": not findings.faults and not findings.unpinned,
         "societies": [
             origin_keys(each, with_file=False) | {"types": each.types} | reading_keys(each)
             for each in findings.sound
@@ -31,19 +31,20 @@ def findings_json(findings: Findings) -> dict[str, Any]:
             }
             for fault in findings.faults
         ],
-        "repeated_names": findings.repeated_names,
+        "repeated_names": [fault.place for fault in findings.faults if isinstance(fault, RepeatedNameError)],
     }
 
 
 def findings_csv(all_findings: Sequence[Findings]) -> Iterator[str]:
     yield csv_line(["file", "kind", "place", "problem", "details", "remedy"])
-    for file, _, faults, repeated_names in all_findings:
-        for fault in faults:
+    for findings in all_findings:
+        file = findings.file
+        for fault in findings.faults:
             yield csv_line(
                 map(
                     csv_label,
                     (file, _kind(fault), fault.place, fault.problem, "; ".join(fault.details), fault.remedy),
                 )
             )
-        for repeated in repeated_names:
-            yield csv_line(map(csv_label, (file, "repeated name", "", repeated, "", "")))
+        for place, each in findings.unpinned:
+            yield csv_line(map(csv_label, (file, "unpinned", place, each.doubt, "", "")))

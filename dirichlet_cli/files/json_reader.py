@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 _SOCIETY_KEYS = ("question", "outcomes", "prior", "scale", "types")
 _TYPE_DEPTH = 3
-_RESULT_KEYS = frozenset({"$schema", "status", "precision", "adjusted", "normalized", "negative", "timing"})
+_RESULT_KEYS = frozenset(
+    {"$schema", "status", "precision", "unpinned", "adjusted", "normalized", "negative", "timing"}
+)
 """Keys that editors and `dagg recover` add, which need no remark."""
 
 

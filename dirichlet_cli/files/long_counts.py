@@ -9,9 +9,10 @@ from dirichlet_cli.files.csv_reader import TableFields
 from dirichlet_cli.files.header import field_of
 from dirichlet_cli.files.records import FileOptions, Heading, Record
 from dirichlet_cli.files.table import Table
+from dirichlet_cli.labels import lookalike_fault, lookalikes
 from dirichlet_cli.rational import parse, whole
 from dirichlet_cli.society.outcomes import Outcomes
-from dirichlet_cli.wording import listed, lookalikes, quoted
+from dirichlet_cli.wording import listed, quoted
 
 if TYPE_CHECKING:
     from dirichlet_cli.files.bulk.columns import Columns
@@ -48,7 +49,8 @@ class LongCountsReader:
         self._fields = TableFields(table, (*_REQUIRED, "question", "mass", "agents"), "", options)
         self.remarks, self.size = self._fields.remarks, table.source.size
         self._types: dict[tuple[str | None, str], tuple[int, dict[str, Any]]] = {}
-        self._labels: dict[str, None] = {}
+        self._labels: dict[str, int] = {}
+        """The first line of each outcome."""
         self._listed: defaultdict[str | None, set[str]] = defaultdict(set)
         self._bulk = None
         if table.source.is_large and not set(_REQUIRED).difference(self._fields.header.fields):
@@ -56,18 +58,14 @@ class LongCountsReader:
 
             self._bulk = long_types(self._fields)
         if self._bulk:
-            self._labels = dict.fromkeys(self._bulk.outcomes)
+            self._labels = self._bulk.outcomes
         else:
             self._read_rows(table)
-        for one, other in lookalikes(self._labels):
-            problem = (
-                f"the outcomes {quoted(one)} and {quoted(other)} differ only in letter case or punctuation"
+        for one, other in () if options.exact_labels else lookalikes(self._labels):
+            raise lookalike_fault("outcome", other, one, f"line {self._labels[one]}").at(
+                f"line {self._labels[other]}"
             )
-            raise InputError(problem, "spell them alike, or tell them further apart")
         _refuse_separate_outcomes(self._bulk.listed if self._bulk else self._listed.values())
-        self.remarks.note_lookalikes(
-            "names", self._bulk.fields["name"].labels if self._bulk else [name for _, name in self._types]
-        )
         outcomes = Outcomes(tuple(self._labels), ordered=False)
         self._heading = Heading.of(0, table.source.name, "line {}", outcomes, self._fields.setting, options)
 
@@ -88,7 +86,7 @@ class LongCountsReader:
                     f"the {field} is blank", "fill it in on every row; if this is a totals row, delete it"
                 )
         outcome, count = fields.pop("outcome"), fields.pop("count", "")
-        self._labels[outcome] = None
+        self._labels.setdefault(outcome, line)
         self._listed[fields.get("question")].add(outcome)
         first, type_fields = self._types.setdefault(
             (fields.get("question"), fields["name"]), (line, fields | {"counts": {}})

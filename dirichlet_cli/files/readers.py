@@ -1,5 +1,7 @@
 """Choosing a reader from a file's content."""
 
+from dataclasses import replace
+
 from dirichlet_cli.files import csv_reader, long_counts
 from dirichlet_cli.files.json_reader import JsonReader
 from dirichlet_cli.files.records import COUNTS, REPORTS, FileOptions, Reader
@@ -16,6 +18,7 @@ def society_reader(source: Source, options: FileOptions) -> Reader:
 
 
 def counts_reader(source: Source, options: FileOptions) -> Reader:
+    options = replace(options, prior_must_agree=False)
     if source.starts_like_json():
         return JsonReader(source, COUNTS, options)
     wanted = "the columns name, outcome and count, or a column for each outcome, such as c_rain and c_sun"

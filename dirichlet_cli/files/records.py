@@ -1,6 +1,6 @@
 """What every reader of societies and counts gives: headings, and batches of records under them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 from unicodedata import normalize
@@ -9,18 +9,17 @@ from gmpy2 import mpq
 from pydantic import ValidationError
 
 from dirichlet_cli.errors import DaggError, InputError
+from dirichlet_cli.labels import names_a_total, totals_fault
 from dirichlet_cli.society.models import Member, Setting, faults_of
 from dirichlet_cli.society.outcomes import Outcomes
 from dirichlet_cli.society.prior import GivenPrior, Prior
-from dirichlet_cli.wording import kept_apart, quoted
+from dirichlet_cli.wording import quoted
 
 if TYPE_CHECKING:
     from dirichlet_cli.files.bulk.columns import Columns
 
 _Member = TypeVar("_Member", bound=Member)
 _Error = TypeVar("_Error", bound=DaggError)
-
-_TOTALS = {"total", "totals", "sum", "grand total", "subtotal", "overall", "all", "mean", "average"}
 
 
 class Layout(NamedTuple):
@@ -43,9 +42,12 @@ COUNTS = Layout("counts", ())
 class FileOptions:
     prior: GivenPrior | None = None
     scale: mpq | None = None
-    """The prior and the scale override the file's."""
+    """The scale overrides the file's."""
     ignore: frozenset[str] = frozenset()
     needs_prior: bool = True
+    exact_labels: bool = False
+    prior_must_agree: bool = True
+    """Reports depend on the prior that they were made under. Counts do not."""
 
     @property
     def given(self) -> list[str]:
@@ -84,6 +86,8 @@ class Heading:
             prior = None if given is None else Prior.over(outcomes, given)
         except InputError as error:
             raise error.at("prior" if options.prior is None else "--prior") from None
+        if prior and options.prior is not None and setting.prior is not None and options.prior_must_agree:
+            _require_same_prior(prior, setting.prior, outcomes)
         return cls(
             index, place, position_format, outcomes, setting.question, options.scale or setting.scale, prior
         )
@@ -99,6 +103,17 @@ class Heading:
 
     def where(self, position: int) -> str:
         return self.position_format.format(position)
+
+
+def _require_same_prior(given: Prior, in_file: GivenPrior, outcomes: Outcomes) -> None:
+    remedy = "leave out --prior; or, if the agents used it, pass --ignore prior too"
+    try:
+        own = Prior.over(outcomes, in_file)
+    except InputError as error:
+        raise InputError(error.problem, f"{error.remedy}; or pass --ignore prior", place="prior") from None
+    if own.values != given.values:
+        theirs, ours = own.written(outcomes.labels), given.written(outcomes.labels)
+        raise InputError(f"the two priors differ: the file has {theirs}, and --prior is {ours}", remedy)
 
 
 class Record(NamedTuple):
@@ -122,33 +137,14 @@ class Record(NamedTuple):
     def placed(self, error: _Error) -> _Error:
         name, question = self.fields.get("name"), self.question
         if any(map(names_a_total, (name, question))):
-            error = type(error)(
-                f"this looks like a totals row: {error.problem}",
-                "delete the row, or rename it if it is an agent",
-                (),
-                error.place,
-            )
+            total = totals_fault(error.problem)
+            error = type(error)(total.problem, total.remedy, (), error.place)
         return error.at(
             self.heading.place,
             self.heading.where(self.position),
             "" if question is None else f"question {quoted(question)}",
             f"type {quoted(name)}" if isinstance(name, str) else "",
         )
-
-
-def names_a_total(label: object) -> bool:
-    return isinstance(label, str) and label.strip(" :").casefold() in _TOTALS
-
-
-def total_names(names: Sequence[str | None]) -> set[str | None]:
-    """Those that name a total. One search of them all nearly always shows that none do."""
-    joined = "\n".join(filter(None, names)).casefold()
-    return set(filter(names_a_total, names)) if any(word in joined for word in _TOTALS) else set()
-
-
-def summary_row_fault(name: str | None) -> InputError | None:
-    """For the jobs that take any report: an average of reports would pass for one."""
-    return InputError("it would count as an agent") if names_a_total(name) else None
 
 
 class Batch(Protocol):
@@ -174,9 +170,6 @@ class Remarks:
 
     def note(self, text: str) -> None:
         self.notes[text] = None
-
-    def note_lookalikes(self, kind: str, labels: Iterable[str]) -> None:
-        self.notes |= dict.fromkeys(kept_apart(kind, labels))
 
 
 class Reader(Protocol):

@@ -8,6 +8,7 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.header import resolve
 from dirichlet_cli.files.source import name_of, open_source
 from dirichlet_cli.files.table import Table, label_in, loose_cells
+from dirichlet_cli.labels import by_label
 from dirichlet_cli.society.outcomes import Outcomes
 from dirichlet_cli.wording import folded, quoted
 
@@ -29,8 +30,8 @@ class Samples(NamedTuple):
 
 
 def read_samples(given: Any, encoding: str | None) -> Samples:
-    if isinstance(given, Mapping):
-        return Samples(None, {str(question): _pair(pair) for question, pair in given.items()})
+    if isinstance(given := by_label(given), Mapping):
+        return Samples(None, {question: _pair(pair) for question, pair in given.items()})
     if isinstance(given, os.PathLike) or (isinstance(given, str) and os.path.exists(given)):  # noqa: PTH110
         try:
             return Samples(None, _read_table(given, encoding))
@@ -41,7 +42,7 @@ def read_samples(given: Any, encoding: str | None) -> Samples:
     )
 
 
-def _pair(labels: Sequence[Any]) -> list[str]:
+def _pair(labels: Any) -> list[str]:
     if len(labels) != 2:
         remedy = "give two outcomes, as in rain,sun, or a file with the columns question, x1 and x2"
         raise InputError(

@@ -16,10 +16,11 @@ from dirichlet_cli.society.prior import GivenPrior
 from dirichlet_cli.wording import folded, quoted
 
 # A label may hold commas and equals signs (">=5=1"), and a value a decimal comma.
-_NAMED = re.compile(r"\s*+([^\n]{1,1000}?)\s*=\s*+([^,;=\t]++(?:,[0-9]++%?)?)\s*(?:[,;\t]|$)")
-_ASSIGNMENT = re.compile(r"(#*)\s*([^\s:=,;|]{1,40})\s*(?:[:=][,;\t|]?|[,;\t|])(.*)")
-_NUMBER_WITH_KEY = re.compile(r"#+\s*([^:=,;|]{1,40}?)\s*[:=][\s,;|]*[0-9][0-9./]*[\s,;|]*$")
-_SPACED_ASSIGNMENT = re.compile(r"(#+)\s*(\w{1,40})\s+([0-9.].*)")
+_NAMED = re.compile(r"\s*+([^\n]{1,1000}?)(?<!\s)\s*+=\s*+([^,;=\t]++(?:,[0-9]++%?)?)\s*(?:[,;\t]|$)")
+# No pattern gives back what it has taken, so a line costs no more than its length.
+_ASSIGNMENT = re.compile(r"(#*+)\s*+([^\s:=,;|]{1,40}+)(?:\s*+[:=][,;\t|]?|\s*+[,;|]|[^\S\t]*+\t)(.*)")
+_NUMBER_WITH_KEY = re.compile(r"#++\s*+([^:=,;|]{1,40}?)\s*+[:=][\s,;|]*+[0-9][0-9./]*+[\s,;|]*+$")
+_SPACED_ASSIGNMENT = re.compile(r"(#++)\s*+(\w{1,40}+)\s++([0-9.].*)")
 
 
 def per_outcome(text: str, number: Callable[[str], str] = str) -> str | list[str] | dict[str, str]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
 
+from dirichlet_cli import limits
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.header import other_command
 from dirichlet_cli.files.source import Source
@@ -21,9 +22,10 @@ FORMULA = re.compile(r"'*[=+\-@#]")
 """What starts a formula or a comment. Such a label is written with an apostrophe before it."""
 
 _SEPARATORS = ",;\t|"
-_MOST_LINES_ABOVE_HEADER = 1000
+_TALLEST_HEADER = 100
+_OPEN_CELL = re.compile(rf'(?:^|[{_SEPARATORS}]) *+"(?:[^"]++|"")*+$')
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
-_DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+ ?%?")
+_DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+\s?%?")
 
 csv.field_size_limit(2**31 - 1)
 
@@ -49,6 +51,8 @@ class Table:
     names: list[str]
     above: list[str]
     """The lines above the header."""
+    header_height: int = 1
+    """How many lines the header takes, since a quoted name may hold line breaks."""
 
     @classmethod
     def find(cls, source: Source, likeness: Callable[[Sequence[str]], float], wanted: str) -> "Table":
@@ -56,14 +60,24 @@ class Table:
         above: list[str] = []
         best: tuple[float, int, list[str]] = (0, 1, [])
         with source.text() as text:
-            while len(above) < _MOST_LINES_ABOVE_HEADER and (line := text.lines(0, len(above) + 1)):
-                for separator in [mark for mark in _SEPARATORS if mark in line] or ",":
-                    names = [name.strip() for name in loose_cells(line.lstrip("# "), separator)]
-                    if (score := likeness(names)) >= 1:
-                        return cls(source, separator, names, above)
-                    if score > best[0] or not best[2]:
-                        best = (score, len(above) + 1, names if any(names) else [])
+            lines = _Lookahead(text)
+            while len(above) <= limits.LINES_ABOVE_HEADER and (line := lines.at(len(above))):
+                for row in lines.rows_from(len(above)):
+                    for separator in [mark for mark in _SEPARATORS if mark in row] or ",":
+                        names = [
+                            " ".join(name.strip().split("\n"))
+                            for name in loose_cells(row.lstrip("# "), separator)
+                        ]
+                        if (score := likeness(names)) >= 1:
+                            return cls(source, separator, names, above, row.rstrip("\n").count("\n") + 1)
+                        if score > best[0] or not best[2]:
+                            best = (score, len(above) + 1, names if any(names) else [])
                 above.append(line.rstrip("\n"))
+        if len(above) > limits.LINES_ABOVE_HEADER and not best[0]:
+            raise InputError(
+                f"there is no header within the limit of {limits.LINES_ABOVE_HEADER:,} lines from the top",
+                f"start the table higher up, with {wanted}",
+            )
         if start := next(
             (number for number, line in enumerate(above, 1) if line.lstrip().startswith("{")), None
         ):
@@ -96,7 +110,7 @@ class Table:
 
     def blocks(self) -> Iterator[Lines]:
         with self._below_header() as text:
-            line = self.header_line + 1
+            line = self.header_line + self.header_height
             while lines := text.lines(BLOCK, line):
                 while self._ends_inside_quotes(lines) and (
                     more := text.lines(len(lines), line + lines.count("\n"))
@@ -108,13 +122,13 @@ class Table:
     def sample(self) -> list[Row]:
         """The first rows, as far as they can be read."""
         with self._below_header() as text:
-            lines = text.lines(1 << 14, self.header_line + 1).split("\n")[:100]
+            lines = text.lines(1 << 14, self.header_line + self.header_height).split("\n")[:100]
         return [Row(0, loose_cells(line, self.separator), _is_comment(line)) for line in lines]
 
     @contextmanager
     def _below_header(self) -> Iterator[Text]:
         with self.source.text() as text:
-            for line in range(self.header_line):
+            for line in range(len(self.above) + self.header_height):
                 text.lines(0, line + 1)
             yield text
 
@@ -173,6 +187,28 @@ class Table:
                 f"write {plain}, or add a 0 at the end to make it a decimal",
             )
         return with_point(cell)
+
+
+class _Lookahead:
+    """The first lines of a text, read as they are asked for."""
+
+    def __init__(self, text: Text) -> None:
+        self._text = text
+        self._lines: list[str] = []
+
+    def at(self, index: int) -> str:
+        while len(self._lines) <= index:
+            self._lines.append(self._text.lines(0, len(self._lines) + 1))
+        return self._lines[index]
+
+    def rows_from(self, index: int) -> list[str]:
+        """If the line ends inside a quoted cell, the row on to that cell's end; and then the line alone."""
+        row = line = self.at(index)
+        for later in range(index + 1, index + _TALLEST_HEADER):
+            if not _OPEN_CELL.search(row) or row.count('"') % 2 == 0:
+                return [line] if row == line else [row, line]
+            row += self.at(later)
+        return [line]
 
 
 class _UnclosedQuoteError(InputError):

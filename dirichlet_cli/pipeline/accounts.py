@@ -1,6 +1,7 @@
 """An account for each society of a file: its running sum, its types and its faults."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple, Self, TypeVar
@@ -9,7 +10,9 @@ from gmpy2 import mpq
 
 from dirichlet_cli.errors import DaggError, InputError
 from dirichlet_cli.files.records import Heading, Record, Remarks
+from dirichlet_cli.labels import lookalike_fault, lookalikes
 from dirichlet_cli.pipeline.jobs import Run
+from dirichlet_cli.pipeline.names import Names, Part, clashes
 from dirichlet_cli.rational import brief
 from dirichlet_cli.society.diagnosis import PriorSearch
 from dirichlet_cli.society.models import Member
@@ -38,8 +41,8 @@ class Account:
         "faults",
         "first",
         "heading",
-        "named_at",
-        "names",
+        "is_doubted",
+        "members",
         "precision",
         "prior_search",
         "question",
@@ -57,9 +60,9 @@ class Account:
         self.precision: Precision | None = None
         """How far its decimals were trusted, if any were read as rounded."""
         self.roster = Roster()
-        self.names: list[str | None] = []
-        self.named_at: list[int] = []
-        """Each type's name and position, in a thorough reading."""
+        self.members = 0
+        self.is_doubted = False
+        """Whether another question looks like it, and may hold some of its types."""
         self.faults: list[Fault] = []
         self.fault_count = 0
         self.prior_search: PriorSearch | None = None
@@ -67,6 +70,14 @@ class Account:
     @property
     def place(self) -> str:
         return self.heading.place + ("" if self.question is None else f", question {quoted(self.question)}")
+
+    @property
+    def part(self) -> Part:
+        return self.heading, self.question
+
+    @property
+    def first_place(self) -> str:
+        return f"{self.heading.place}, {self.heading.where(self.first)}"
 
     def weighed(self, weighting: str | None, position: int, is_decimal: bool) -> Self:
         if position < self.weightings.setdefault(weighting, position):
@@ -100,17 +111,6 @@ class Account:
         self.roster.singles += (entry.moved(order, offset) for entry in part.roster)
         self.precision = part.precision.loosest(self.precision) if part.precision else self.precision
 
-    def repeated_names(self) -> Iterator[str]:
-        if len(set(self.names)) == len(self.names):
-            return
-        where: dict[str | None, list[int]] = {}
-        for position, name in sorted(zip(self.named_at, self.names, strict=True)):
-            where.setdefault(name, []).append(position)
-        for name, positions in where.items():
-            if name is not None and len(positions) > 1:
-                places = listed(map(self.heading.where, positions))
-                yield f"{self.place}: {len(positions):,} separate types are named {quoted(name)}: {places}"
-
     def worded_faults(self, every: bool) -> list[DaggError]:
         """Every fault, or else the gravest with the number of the others."""
         errors = [fault.word() for fault in (self.faults if every else self.faults[-1:])]
@@ -136,16 +136,19 @@ class Account:
             return None
         written = printable(least.written(self.heading.outcomes.labels))
         which = "each report that was tried" if self.prior_search.is_partial else "every report here"
-        return f"{which} is reachable under --prior {written} (the least such); use it if the agents did"
+        return (
+            f"{which} is reachable under --prior {written}; if the agents used that, give it in place of this"
+        )
 
 
 class Accounts:
     """The accounts of a file, and the checks that need no prior."""
 
-    def __init__(self, is_thorough: bool = False) -> None:
+    def __init__(self, exact_labels: bool, is_thorough: bool = False) -> None:
         self.accounts: dict[tuple[int, str | None], Account] = {}
-        self.is_thorough = is_thorough
-        """Whether every fault and every name is kept."""
+        self.exact_labels, self.is_thorough = exact_labels, is_thorough
+        """Whether every fault is kept."""
+        self.names = Names()
         self._fault_count = 0
 
     def account(self, heading: Heading, question: str | None, position: int) -> Account:
@@ -164,9 +167,9 @@ class Accounts:
             for error in member:
                 self.refuse(account, Fault(record.position, False, error.at))
             return account, None
-        if self.is_thorough and member.name is not None:
-            account.names.append(member.name)
-            account.named_at.append(record.position)
+        account.members += 1
+        if member.name is not None:
+            self.names.singles.append((account.part, record.position, member.name))
         return account.weighed(
             member.weighting, record.position, bool(member.mass and member.mass.places)
         ), member
@@ -201,12 +204,20 @@ class Accounts:
     def in_order(self) -> list[Account]:
         return sorted(self.accounts.values(), key=attrgetter("heading.index", "first"))
 
-    def sound(self, remarks: Remarks, run: Run[Any]) -> Iterator[Account]:
+    def sound(self, remarks: Remarks, run: Run[Any], is_shard: bool = False) -> Iterator[Account]:
         """The accounts without a fault, in order of first appearance. The others' faults go into the run."""
         if not self.accounts and not remarks.broken:
             raise InputError("there are no types below the header", "add a row for each type")
         ordered = self.in_order()
-        remarks.note_lookalikes("questions", (account.question for account in ordered if account.question))
+        if is_shard:
+            run.names.append(self.names)
+        else:
+            for account, position, error in label_faults(
+                ordered, [self.names], self.exact_labels, combined=False
+            ):
+                self.refuse(account, Fault(position, False, error.at))
+            for account in ordered:
+                account.faults.sort(key=attrgetter("position") if self.is_thorough else lambda fault: 0)
         run.note(remarks.notes)
         faults = run.faults
         faults += remarks.broken.values()
@@ -229,7 +240,31 @@ class Accounts:
                     else []
                 )
                 faults += errors
-                if errors or stray:
+                if errors or stray or account.is_doubted:
                     run.spoiled.add(account.question)
                 else:
                     yield account
+
+
+def label_faults(
+    accounts: Sequence[Account], names: Sequence[Names], exact_labels: bool, combined: bool
+) -> Iterator[tuple[Account, int, InputError]]:
+    """Names that would count twice, and questions that look alike."""
+    by_part = {account.part: account for account in accounts}
+    society_of = {part: part[1] if combined else part for part in by_part}
+    sizes: Counter[Hashable] = Counter()
+    for part, account in by_part.items():
+        sizes[society_of[part]] += account.members
+    alone = {part for part, society in society_of.items() if sizes[society] == 1}
+    for part, position, fault in clashes(names, society_of, alone, exact_labels):
+        yield by_part[part], position, fault
+    # Separate lines of JSON are separate societies, whatever their questions.
+    for _, group in groupby(accounts, lambda account: combined or account.heading.index):
+        first: dict[str, Account] = {}
+        for account in group:
+            if account.question is not None:
+                first.setdefault(account.question, account)
+        for one, other in () if exact_labels else lookalikes(first):
+            first[one].is_doubted = True
+            fault = lookalike_fault("question", other, one, first[one].first_place)
+            yield first[other], first[other].first, fault.at(first[other].first_place)

@@ -41,7 +41,10 @@ def aggregate(
 
     refuse_repeats(given)
     run: Run[Aggregate] = Run(counted(len(given), "file") + " combined")
-    task.finish(combined(workers.run(task.shard, given, options.encoding, progress), run), run)
+    task.finish(
+        combined(workers.run(task.shard, given, options.encoding, progress), run, options.file.exact_labels),
+        run,
+    )
     return [run]
 
 
@@ -60,7 +63,9 @@ class _Task(NamedTuple):
 
     def shard(self, given: Input, progress: Progress) -> Run[Account]:
         def job(source: Source, run: Run[Account]) -> None:
-            run.results += sound_accounts(source, self.options, run, progress, self.with_reports)
+            run.results += sound_accounts(
+                source, self.options, run, progress, self.with_reports, is_shard=True
+            )
 
         return run_job(given, self.options.encoding, job)
 
@@ -115,7 +120,9 @@ def _aggregate(society: Surveyed, options: Options) -> Aggregate:
     carried = account.tally.carrier, (sum(society.evidence), society.denominator), account.heading.where
     if not account.tally.unpinned:
         return Aggregate(summary, q, beta, None, *carried)
-    unpinned = [(weight * society.agents_per_weight, report) for weight, report in account.tally.unpinned]
+    unpinned = [
+        (weight * society.agents_per_weight, report) for _, _, weight, report in account.tally.unpinned
+    ]
     return Aggregate(
         summary, None, None, enclose(beta.values, unpinned, summary.prior, options.cap), *carried
     )

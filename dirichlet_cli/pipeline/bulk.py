@@ -10,16 +10,16 @@ import numpy as np
 
 from dirichlet_cli.arrays import Array
 from dirichlet_cli.files.bulk.columns import Columns
-from dirichlet_cli.files.bulk.numbers import FRACTION, POWERS_OF_TEN, Numbers
 from dirichlet_cli.files.bulk.threads import in_order
-from dirichlet_cli.files.records import Batch, Record, total_names
+from dirichlet_cli.files.records import Batch, Record
 from dirichlet_cli.pipeline.accounts import Account
+from dirichlet_cli.pipeline.digits import shown_in
 from dirichlet_cli.pipeline.groups import Groups, GroupSum, Proved
 from dirichlet_cli.pipeline.ledger import Ledger
 from dirichlet_cli.pipeline.numbering import Numbering
 from dirichlet_cli.pipeline.screen import Screen, Verdict
 from dirichlet_cli.society.block import Block, WordPrior
-from dirichlet_cli.society.precision import MACHINE_PLACES, Shown
+from dirichlet_cli.society.precision import Shown
 from dirichlet_cli.society.prior import Prior
 
 _screen_for = lru_cache(maxsize=4)(Screen)
@@ -55,13 +55,11 @@ class BulkPass:
             yield screened.size, screened.rest
         for number, first, is_decimal, tally in chain.from_iterable(map(GroupSum.tallies, sums.values())):
             account = self._numbering.account(number, first, is_decimal)
+            account.members += tally.types
             account.tally = account.tally.merged(tally)
         for account, block in chain.from_iterable(map(self._numbering.shared_out, held.values())):
-            if self._ledger.keeps_types:
-                account.roster.block = block
-            else:
-                account.names += block.names.tolist()
-                account.named_at += block.positions.tolist()
+            account.roster.block = block
+        self._numbering.finish()
 
     def _screened(self, batch: Batch) -> _Screened:
         columns = batch.columns()
@@ -73,14 +71,15 @@ class BulkPass:
             return _Screened(batch.size, batch.records())
         ledger, p, b = self._ledger, columns.vector, columns.numbers["b"]
         is_sound, societies = columns.well_formed(), self._numbering.of(columns)
-        (counts, divisors, is_proved), capped = self._judged(columns, is_sound, prior)
+        (counts, divisors, is_proved, rounded), capped = self._judged(columns, is_sound, prior)
         shown, rest = (
-            (_shown(p, is_sound), _shown(b, is_sound)),
+            (shown_in(p, is_sound), shown_in(b, is_sound))
+            if ledger.options.infers_rounding
+            else (Shown(), Shown()),
             self._rest(columns, is_proved, is_sound, societies),
         )
         if not is_proved.any():
             return _Screened(batch.size, rest, shown)
-        rounded = (p.is_decimal.any(axis=0) | b.is_decimal) & (ledger.reading.precision is not None)
         some = slice(None) if is_proved.all() else np.flatnonzero(is_proved)
         positions = columns.positions[columns.rows]
         types = Proved(societies, columns.weights, counts, divisors, positions, rounded, capped)
@@ -88,9 +87,9 @@ class BulkPass:
         groups = Groups.of(types).collapsed()
         carriers = np.flatnonzero(is_proved)[groups.carrier_name]
         held = None
-        if ledger.keeps_types or (ledger.is_thorough and "name" in columns.labels):
-            kept = types.counts if ledger.keeps_types else types.counts[:0]
-            held = types.societies, columns.block(some, kept, types.divisors)
+        if ledger.keeps_types:
+            held = types.societies, columns.block(some, types.counts, types.divisors)
+        self._numbering.names(columns, societies, some)
         return _Screened(batch.size, rest, shown, groups._replace(carrier_name=columns.names(carriers)), held)
 
     def _rest(
@@ -113,18 +112,5 @@ class BulkPass:
         screen, reading, cap = _screen_for(prior), self._ledger.reading, self._ledger.options.cap
         verdict = screen.judge(columns.vector, columns.numbers["b"], reading)
         is_proved = verdict.proved & is_sound
-        if reading.relaxed and (totals := total_names(names := columns.texts("name", slice(None)))):
-            is_proved &= np.array([name not in totals for name in names])
         verdict = verdict._replace(proved=is_proved)
         return (verdict, np.zeros(len(is_proved), bool)) if cap is None else verdict.capped(cap)
-
-
-def _shown(numbers: Numbers, among: Array) -> Shown:
-    if numbers.places.max(initial=FRACTION) == FRACTION or not (counted := numbers.is_decimal & among).any():
-        return Shown()
-    top = numbers.top * counted
-    shown = Shown(int((numbers.places * counted).max()), len(str(top.max())))
-    if shown.digits >= MACHINE_PLACES:
-        return shown
-    zeros = numbers.places - POWERS_OF_TEN.searchsorted(top, "right")
-    return shown._replace(zeros=max(int(zeros.min(initial=MACHINE_PLACES, where=top > 0)), 0))

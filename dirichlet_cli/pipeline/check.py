@@ -16,4 +16,4 @@ def check(given: Input, options: Options, progress: Progress = no_progress) -> R
 
 
 def findings_of(run: Run[Summary]) -> Findings:
-    return Findings(run.file, run.results, run.faults, run.repeats)
+    return Findings(run.file, run.results, run.faults)

@@ -8,10 +8,9 @@ from typing import Any
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.records import Heading
 from dirichlet_cli.files.source import STANDARD_INPUT, Source, name_of
-from dirichlet_cli.pipeline.accounts import Account
+from dirichlet_cli.pipeline.accounts import Account, label_faults
 from dirichlet_cli.pipeline.jobs import Input, Run
 from dirichlet_cli.rational import brief
-from dirichlet_cli.wording import kept_apart
 
 _POSITIONS = 1 << 48
 """A type's position in the whole is its shard's number times this, plus its position there."""
@@ -42,11 +41,13 @@ def refuse_repeats(given: Sequence[Input]) -> None:
         seen[identity] = name_of(each)
 
 
-def combined(shards: Iterable[Run[Account]], run: Run[Any]) -> Iterator[Account]:
+def combined(shards: Iterable[Run[Account]], run: Run[Any], exact_labels: bool) -> Iterator[Account]:
     """Nothing for a question with a fault in any shard: a sum without it would pass for the whole."""
     wholes: dict[str | None, Account] = {}
+    parts: list[Account] = []
     for shard in shards:
         run.absorb(shard)
+        parts += shard.results
         for part in shard.results:
             if part.question not in wholes:
                 heading = _Joint(**vars(replace(part.heading, place=run.file)))
@@ -57,7 +58,11 @@ def combined(shards: Iterable[Run[Account]], run: Run[Any]) -> Iterator[Account]
                 run.faults.append(error.at(part.place))
                 run.spoiled.add(part.question)
     run.stopwatch.restart()
-    run.note(kept_apart("questions", filter(None, wholes)))
+    for part, _, fault in label_faults(parts, run.names, exact_labels, combined=True):
+        if part.question not in run.spoiled:
+            run.faults.append(fault)
+        run.spoiled.add(part.question)
+    run.spoiled.update(part.question for part in parts if part.is_doubted)
     if None in wholes and len(wholes) > 1:
         problem, place = "it has no question, but other societies do", _shards(wholes[None])[0].place
         run.faults.append(InputError(problem, "give every society its question, or none", place=place))

@@ -24,7 +24,9 @@ def unheld(batches: Iterable[Batch], accounts: Accounts) -> Iterator[tuple[int, 
         counts = np.minimum(values, MOST).view(np.int64)
         plain = np.flatnonzero(columns.well_formed() & is_whole.all(axis=0) & WordPrior(prior).fits(counts))
         block = columns.block(plain, counts[:, plain], np.ones(len(plain), np.int64))
-        found = numbering.of(columns)[plain], block, columns.weights.places[plain] > 0
+        societies = numbering.of(columns)
+        numbering.names(columns, societies, plain)
+        found = societies[plain], block, columns.weights.places[plain] > 0
         return batch.size, columns.records_except(columns.rows[plain]), found
 
     held: dict[int, list[tuple[Array, Block]]] = {}
@@ -39,3 +41,5 @@ def unheld(batches: Iterable[Batch], accounts: Accounts) -> Iterator[tuple[int, 
     for alike in held.values():
         for account, block in numbering.shared_out(alike):
             account.roster.block = block
+            account.members += len(block)
+    numbering.finish()

@@ -45,8 +45,8 @@ class Run(Generic[_Result]):
     results: list[_Result] = field(default_factory=list)
     faults: list[DaggError] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    repeats: list[str] = field(default_factory=list)
-    """The names that several types share, which only a thorough reading looks for."""
+    names: list[Any] = field(default_factory=list)
+    """Those of a shard, which are checked once all the shards are in."""
     spoiled: set[str | None] = field(default_factory=set)
     """The questions that have a fault. None stands for a fault that may be any question's."""
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
@@ -55,6 +55,7 @@ class Run(Generic[_Result]):
         """Take over all but its results."""
         self.faults += part.faults
         self.notes += part.notes
+        self.names += part.names
         self.spoiled |= part.spoiled
         for phase, seconds in part.stopwatch.seconds.items():
             self.stopwatch.seconds[phase] = self.stopwatch.seconds.get(phase, 0) + seconds

@@ -6,7 +6,7 @@ from typing import cast
 from gmpy2 import mpq
 
 from dirichlet_cli.errors import DaggError
-from dirichlet_cli.files.records import Record, summary_row_fault
+from dirichlet_cli.files.records import Record
 from dirichlet_cli.pipeline.accounts import Account, Accounts, Fault
 from dirichlet_cli.pipeline.options import Options
 from dirichlet_cli.rational import Stated
@@ -25,10 +25,9 @@ class Ledger(Accounts):
     def __init__(
         self, options: Options, earlier: "Ledger | None", keeps_types: bool, is_thorough: bool
     ) -> None:
-        super().__init__(is_thorough)
+        super().__init__(options.file.exact_labels, is_thorough)
         self.options, self.keeps_types = options, keeps_types
         self._shown: tuple[Shown, Shown] = earlier._shown if earlier else (Shown(), Shown())
-        self._some_failed = earlier is not None
         self.reading: Reading = earlier._due if earlier else options.reading
         self._due: Reading = self.reading
 
@@ -38,13 +37,8 @@ class Ledger(Accounts):
 
     def see(self, p: Shown, b: Shown) -> None:
         shown = self._shown[0].joined(p), self._shown[1].joined(b)
-        if shown != self._shown:
-            self._shown = shown
-            self._reconsider()
-
-    def _reconsider(self) -> None:
-        if self.options.infers_rounding and self._some_failed:
-            due = Reading(Precision.inferred(*self._shown))
+        if shown != self._shown and self.options.infers_rounding:
+            self._shown, due = shown, Reading(Precision.inferred(*shown))
             self._due = self.reading if due == self.reading else due
 
     def read(self, record: Record) -> None:
@@ -54,16 +48,12 @@ class Ledger(Accounts):
         p, b, prior = cast(list[Stated], report.p), report.b, record.heading.prior
         if has_decimals((b, *p)):
             self.see(Shown.by(p), Shown.by([b]))
-            account.tally.rounded |= self.reading.precision is not None
-        if self.reading.relaxed and (fault := summary_row_fault(report.name)):
-            self.refuse(account, Fault(record.position, False, record.placed(fault).at))
+        if self.is_outdated:
             return
         if (evidence := self.reading.evidence(p, b, prior)) is not None:
+            account.tally.rounded |= isinstance(evidence, Unpinned) or not self.reading.is_exact(p, b, prior)
             self._enter(account, record.position, report.name, report.weight, evidence)
             return
-        if not self._some_failed:
-            self._some_failed = True
-            self._reconsider()
         if self.options.skip_unreachable and sums_to_one(p, b, self.reading):
             account.tally.skip(report.weight, len(p))
         else:
@@ -74,7 +64,7 @@ class Ledger(Accounts):
     ) -> None:
         tally, cap = account.tally, self.options.cap
         if isinstance(evidence, Unpinned):
-            tally.add_unpinned(weight, evidence)
+            tally.add_unpinned(weight, evidence, position, name)
             tally.capped += cap is not None and (evidence.most is None or evidence.most > cap)
         else:
             if cap is not None and (capped := evidence.capped(cap)) is not evidence:
@@ -92,4 +82,6 @@ class Ledger(Accounts):
 
         self.refuse(account, Fault(record.position, True, word))
         account.prior_search = account.prior_search or PriorSearch()
-        account.prior_search.show(implied_posterior(reading.report(p, b)))
+        # A decimal may be rounded, and the prior that it implies would then give wrong counts.
+        alpha = None if has_decimals((b, *p)) else implied_posterior(reading.report(p, b))
+        account.prior_search.show(alpha)

@@ -11,6 +11,7 @@ from dirichlet_cli.arrays import Array
 from dirichlet_cli.files.bulk.cells import Cells
 from dirichlet_cli.files.bulk.codebook import Codebook
 from dirichlet_cli.files.bulk.columns import Columns
+from dirichlet_cli.files.bulk.fingerprints import NameColumn
 from dirichlet_cli.files.records import Heading
 from dirichlet_cli.pipeline.accounts import Account, Accounts
 from dirichlet_cli.society.block import Block
@@ -58,6 +59,17 @@ class Numbering:
         heading, question, weighting = self._register.societies[number]
         account = self._accounts.account(heading, question, position)
         return account.weighed(weighting, position, has_decimal_weights)
+
+    def names(self, columns: Columns, societies: Array, some: Array | slice) -> None:
+        """Enter the names of some of the usual rows. Any thread may."""
+        if "name" in columns.labels and len(positions := columns.positions[columns.rows[some]]):
+            column = NameColumn.of(societies[some], positions, columns.labels["name"][some])
+            self._accounts.names.columns.append(column)
+
+    def finish(self) -> None:
+        self._accounts.names.parts = {
+            number: society[:2] for number, society in self._register.societies.items()
+        }
 
     def shared_out(self, held: Sequence[tuple[Array, Block]]) -> Iterator[tuple[Account, Block]]:
         """From blocks and the numbers of their types to one block for each society."""

@@ -10,10 +10,11 @@ from gmpy2 import mpq
 
 from dirichlet_cli import limits
 from dirichlet_cli.errors import InputError
+from dirichlet_cli.files.header import ALIASES
 from dirichlet_cli.files.records import FileOptions
 from dirichlet_cli.files.settings import per_outcome, validated_setting
 from dirichlet_cli.rational import positive
-from dirichlet_cli.society.precision import Precision
+from dirichlet_cli.society.precision import Precision, Shown
 from dirichlet_cli.society.prior import GivenPrior
 from dirichlet_cli.society.reading import Reading
 from dirichlet_cli.wording import folded
@@ -46,18 +47,25 @@ class Options:
         cap: object = None,
         skip_unreachable: bool = False,
         normalize: bool = False,
+        exact_labels: bool = False,
     ) -> "Options":
         readings = {"--exact": exact, "--rounded-to": rounded_to is not None, "--relaxed": relaxed}
         chosen = [flag for flag, is_chosen in readings.items() if is_chosen]
         if len(chosen) > 1:
             raise InputError(f"{' and '.join(chosen)} are different readings of the reports", "choose one")
         check_range("--rounded-to", rounded_to, 0, limits.ROUNDED_TO)
+        precision = None if chosen else Precision.inferred(Shown(), Shown())
+        if rounded_to is not None:
+            precision = Precision.declared(rounded_to)
         return cls(
             FileOptions(
-                option("--prior", _prior, prior), option("--scale", positive, scale), ignored(ignore)
+                option("--prior", _prior, prior),
+                option("--scale", positive, scale),
+                ignored(ignore),
+                exact_labels=exact_labels,
             ),
             encoding,
-            Reading(None if rounded_to is None else Precision.declared(rounded_to), relaxed),
+            Reading(precision, relaxed),
             infers_rounding=not chosen,
             cap=option("--cap", positive, cap),
             skip_unreachable=skip_unreachable,
@@ -75,7 +83,10 @@ class Options:
 
 def ignored(given: Iterable[str] | None) -> frozenset[str]:
     names = [given] if isinstance(given, str) else given or ()
-    return frozenset(folded(part) for name in names for part in (name, *name.split(",")))
+    parts = {folded(part) for name in names for part in (name, *name.split(","))}
+    # Their other spellings go with them, so that a message can say "--ignore name" of any file.
+    others = {alias for alias, field in ALIASES.items() if field in parts and field in ("name", "prior")}
+    return frozenset(parts | others)
 
 
 def option(flag: str, convert: Callable[[Any], _Value], given: object) -> _Value | None:

@@ -9,19 +9,19 @@ from gmpy2 import mpz
 
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.readers import counts_reader
-from dirichlet_cli.files.records import Heading, Record, names_a_total, total_names
+from dirichlet_cli.files.records import Heading, Record
 from dirichlet_cli.files.settings import per_outcome
 from dirichlet_cli.files.source import Source
-from dirichlet_cli.pipeline.accounts import Account, Accounts
+from dirichlet_cli.labels import names_a_total, totals_fault
+from dirichlet_cli.pipeline.accounts import Account, Accounts, Fault
 from dirichlet_cli.pipeline.jobs import Input, Progress, Run, no_progress, run_job
 from dirichlet_cli.pipeline.options import Options, option
 from dirichlet_cli.society.models import CountedType
 from dirichlet_cli.society.reading import Evidence
 from dirichlet_cli.society.results import ReportedSociety, Reporter
 from dirichlet_cli.society.roster import Entry, Roster
-from dirichlet_cli.wording import folded, quoted
+from dirichlet_cli.wording import quoted
 
-_ALWAYS_TOTALS = ("total", "totals", "subtotal", "grand total")
 _TOTAL_WORD = re.compile(r"(?i)tota|\bsum|gesamt|итого|всего|合[計计]|総計|总计|합계")
 _FEW = 12
 """With no more observations than this, one type may well equal the sum of the others by chance."""
@@ -29,10 +29,13 @@ _FEW = 12
 
 def report(given: Input, options: Options, progress: Progress = no_progress) -> Run[ReportedSociety]:
     def job(source: Source, run: Run[ReportedSociety]) -> None:
-        for account in _sound_accounts(source, options, run, progress):
+        accounts = list(_sound_accounts(source, options, run, progress))
+        if not options.file.exact_labels:
+            _refuse_sums(accounts)
+        for account in accounts:
             with run.catching(account.place):
                 heading, roster = account.heading, account.roster
-                _check_totals(heading, roster, run)
+                _refuse_total_outcome(heading, roster)
                 total = roster.total_weight()
                 roster = roster.scaled(account.scale(total, options.normalize, run.notes) / total)
                 run.results.append(
@@ -52,7 +55,7 @@ def counts_of_one(counts: str, name: str | None) -> Source:
 
 
 def _sound_accounts(source: Source, options: Options, run: Run[Any], progress: Progress) -> Iterator[Account]:
-    reader, accounts = counts_reader(source, options.file), Accounts(is_thorough=True)
+    reader, accounts = counts_reader(source, options.file), Accounts(options.file.exact_labels)
     batches: Iterator[tuple[int, Iterable[Record]]] = (
         (each.size, each.records()) for each in reader.batches()
     )
@@ -63,31 +66,51 @@ def _sound_accounts(source: Source, options: Options, run: Run[Any], progress: P
     for account, position, member in accounts.members(
         batches, CountedType, lambda done: progress(done / source.size)
     ):
+        if member.counts is None:
+            fault = InputError(
+                "its counts are not known", "recover them from more digits, or delete the type"
+            )
+            record = Record(account.heading, position, {"name": member.name, "question": account.question})
+            accounts.refuse(account, Fault(position, False, record.placed(fault).at))
+            continue
         counts = Evidence(cast(list[mpz], member.counts))
         account.roster.singles.append(Entry(position, member.name, member.weight, counts))
     run.stopwatch.lap("read")
     return accounts.sound(reader.remarks, run)
 
 
-def _check_totals(heading: Heading, roster: Roster, run: Run[Any]) -> None:
+def _refuse_total_outcome(heading: Heading, roster: Roster) -> None:
     """Any counts give a reachable report, so totals would be counted twice without a sign."""
     for index, label in enumerate(heading.outcomes.labels):
         if names_a_total(label) and all(2 * counts[index] == sum(counts) for counts in map(_counts, roster)):
             raise InputError(f"the outcome {quoted(label)} is the total of the others", "delete it")
-    if len(roster) == 1:
-        return
-    names, totals, last = roster.names(), roster.total_counts(), roster.last()
-    suspects = total_names(names) | ({None} if names.count(None) == 1 < len(names) - 1 else set())
-    for entry in roster if suspects else [last]:
-        is_sum = [2 * count for count in _counts(entry)] == totals
-        is_suspect = entry.name in suspects or (is_sum and _TOTAL_WORD.search(entry.name or ""))
-        if is_suspect and (is_sum or folded(entry.name or "") in _ALWAYS_TOTALS):
-            remedy = "delete the row, or rename it if it is an agent"
-            raise InputError("this is a totals row", remedy, place=heading.where(entry.position))
-        if is_sum and entry == last and len(roster) > 2 and sum(totals) > _FEW:
-            run.note(
-                [f"{heading.where(entry.position)} is the sum of the others; if it is their total, delete it"]
-            )
+
+
+def _refuse_sums(accounts: Sequence[Account]) -> None:
+    """A totals row under another name, or none. It stands first or last, and is the sum of the others."""
+    sums = {account: _sum_of_the_others(account.roster) for account in accounts if len(account.roster) > 1}
+    # A name that gives no hint needs more: such a row in every question, which chance does not explain.
+    unhinted = [entry for account, entry in sums.items() if len(account.roster) > 2]
+    is_pattern = all(unhinted) and sum(sum(_counts(entry)) for entry in unhinted if entry) > _FEW
+    for account, entry in sums.items():
+        if entry and (
+            _hints_at_a_total(entry.name, account.roster) or (is_pattern and len(account.roster) > 2)
+        ):
+            raise totals_fault("it is the sum of the others").at(account.heading.where(entry.position))
+
+
+def _sum_of_the_others(roster: Roster) -> Entry | None:
+    totals = roster.total_counts()
+    for entry in (roster.last(), roster.first()):
+        if any(totals) and [2 * count for count in _counts(entry)] == totals:
+            return entry
+    return None
+
+
+def _hints_at_a_total(name: str | None, roster: Roster) -> bool:
+    if name is None:
+        return len(roster) > 2 and roster.names().count(None) == 1
+    return bool(_TOTAL_WORD.search(name))
 
 
 def _counts(entry: Entry) -> Sequence[mpz]:

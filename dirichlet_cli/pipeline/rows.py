@@ -41,7 +41,10 @@ def read_rows(
     source: Source, options: Options, run: Run[Any], progress: Progress
 ) -> Iterator[tuple[Account, list[Row]]]:
     """Each well-formed society, with its types in order. The faults of the others go into the run."""
-    reader, accounts = society_reader(source, options.without_needing_prior().file), Accounts()
+    reader, accounts = (
+        society_reader(source, options.without_needing_prior().file),
+        Accounts(options.file.exact_labels),
+    )
     rows: defaultdict[Account, list[Row]] = defaultdict(list)
     batches = (
         (batch.size, _read_in_bulk(batch, accounts, rows) if source.is_large else batch.records())
@@ -76,4 +79,7 @@ def _read_in_bulk(batch: Batch, accounts: Accounts, rows: dict[Account, list[Row
         account = accounts.account(heading, heading.question_of(question), row.position)
         account.weighed(columns.weighting, row.position, bool(row.stated_weight and row.stated_weight.places))
         rows[account].append(row)
+        account.members += 1
+        if row.name:
+            accounts.names.singles.append((account.part, row.position, row.name))
     return columns.records_except(columns.rows[plain])

@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from dirichlet_cli import limits
 from dirichlet_cli.errors import DaggError, InputError
-from dirichlet_cli.files.records import Record, summary_row_fault
+from dirichlet_cli.files.records import Heading, Record
 from dirichlet_cli.files.samples import Samples, read_samples
 from dirichlet_cli.files.source import Source
 from dirichlet_cli.pipeline.accounts import Account
@@ -22,7 +22,7 @@ from dirichlet_cli.society.results import ScoredType, Settlement
 from dirichlet_cli.society.rules import Rule, rule_named
 from dirichlet_cli.society.scoring import Claim, Score
 from dirichlet_cli.society.sums import total_of
-from dirichlet_cli.wording import counted
+from dirichlet_cli.wording import counted, quoted
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,6 @@ def _claims(account: Account, rows: Sequence[Row], run: Run[Settlement]) -> list
     claims = []
     for row in rows:
         try:
-            if fault := summary_row_fault(row.name):
-                raise fault
             claims.append(Claim.of(row.tops, row.bottoms, row.b))
         except DaggError as error:
             record = Record(account.heading, row.position, {"name": row.name, "question": account.question})
@@ -104,6 +102,7 @@ def _settled(
     payments: Sequence[str | None] = [None] * len(rows)
     owed = worst = None
     if contract.stake is not None:
+        _refuse_endless_fines(rows, scores, heading, first)
         total_weight = total_of(row.weight for row in rows)
         per_weight = account.scale(total_weight, options.normalize, run.notes) / total_weight
         exact_payments = list(map(contract.payment, scores))
@@ -114,7 +113,7 @@ def _settled(
                 for row, paid in zip(rows, exact_payments, strict=True)
                 if paid
             ]
-            owed = weighted_total(dues, digits) if len(dues) == len(rows) else "-inf"
+            owed = weighted_total(dues, digits)
             lowest = map(contract.payment, scoring.worst_scores(contract.rule, claims))
             worst = min((scoring.written(payment, digits) for payment in lowest), key=Decimal)
     types = [
@@ -125,3 +124,13 @@ def _settled(
     return Settlement(
         run.file, account.question, contract.rule.name, (labels[first], labels[second]), types, owed, worst
     )
+
+
+def _refuse_endless_fines(rows: Sequence[Row], scores: Sequence[Score], heading: Heading, first: int) -> None:
+    for row, own in zip(rows, scores, strict=True):
+        if own is None:
+            raise InputError(
+                f"it gave the sample {quoted(heading.outcomes.labels[first])} no chance, "
+                "so its score is −∞ and cannot be paid",
+                "pay by --rule brier, whose scores lie between −2 and 2",
+            ).at(heading.where(row.position), f"type {quoted(row.name)}" if row.name else "")

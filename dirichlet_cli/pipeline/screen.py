@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from dirichlet_cli.arrays import Array, times
 from dirichlet_cli.files.bulk.numbers import Numbers
 from dirichlet_cli.society.block import MOST, WordPrior
-from dirichlet_cli.society.precision import Precision
+from dirichlet_cli.society.precision import DOUBLE_PLACES, Precision
 from dirichlet_cli.society.prior import Prior
 from dirichlet_cli.society.reading import STATED_SUM_TOLERANCE, Reading
 from dirichlet_cli.society.rounding import FULL_SEARCH_TOTALS
@@ -20,6 +20,8 @@ _SLACK = 2.0**-49
 """More than the error of a float near 1 after the few operations that any here goes through."""
 _ROOMY = 2**61
 """No count, divisor or sum of a type's counts in a verdict is larger."""
+_UNITS = np.array([0, *(1 / 10**places for places in range(DOUBLE_PLACES + 1))])
+"""Nothing for a fraction, and then a unit in the last of 0, 1, 2 … places."""
 
 
 class Verdict(NamedTuple):
@@ -28,6 +30,8 @@ class Verdict(NamedTuple):
     divisors: Array
     """As in `Evidence`."""
     proved: Array
+    rounded: Array
+    """Where the report is not just what its counts give, or was declared rounded."""
 
     def capped(self, cap: mpq) -> tuple["Verdict", Array]:
         """As `Evidence.capped` does it, and where that changed anything."""
@@ -38,7 +42,7 @@ class Verdict(NamedTuple):
             return self._replace(proved=self.proved & ~is_over), scaled
         counts = self.counts * np.where(scaled, top, 1)
         divisors = np.where(scaled, observations * bottom, self.divisors)
-        return Verdict(counts, divisors, self.proved & (fits | ~is_over)), scaled
+        return Verdict(counts, divisors, self.proved & (fits | ~is_over), self.rounded), scaled
 
 
 class Screen:
@@ -50,10 +54,16 @@ class Screen:
     def judge(self, p: Numbers, b: Numbers, reading: Reading) -> Verdict:
         with np.errstate(all="ignore"):
             if reading.precision is not None and (p.is_decimal.any() or b.is_decimal.any()):
-                counts, proved = self._rounded(p, b, reading.precision)
+                counts, proved = self._within(p, b, reading.precision)
+                rounded = p.is_decimal.any(axis=0) | b.is_decimal
+                if reading.precision.rounded_to is None:
+                    is_exact, is_unknown = self._as_written(p, b, counts)
+                    rounded &= ~is_exact
+                    proved &= is_exact if reading.precision.is_short else ~is_unknown
             else:
                 counts, proved = self._exact(p, b)
-            verdict = Verdict(counts.view(np.int64), np.ones(len(proved), np.int64), proved)
+                rounded = np.zeros(len(proved), bool)
+            verdict = Verdict(counts.view(np.int64), np.ones(len(proved), np.int64), proved, rounded)
             if reading.relaxed and not proved.all():
                 stated = self._stated(p, b)
                 verdict = Verdict(*(np.where(proved, *pair) for pair in zip(verdict, stated, strict=True)))
@@ -65,10 +75,25 @@ class Screen:
         shares *= np.rint(total - self._concentration) + self._concentration
         shares -= self._start
         counts = _as_counts(shares)
+        return counts, self._prior.fits(counts) & self._give(counts, p, b)
+
+    def _give(self, counts: Array, p: Numbers, b: Numbers) -> Array:
+        """Where the counts are proved to give just these numbers."""
         alpha, sums, squares, whole = self._prior.report_of(counts)
         p_is_proved = _same_ratio(p.top, p.denominators(), alpha, sums).all(axis=0)
-        b_is_proved = _same_ratio(b.top, b.denominators(), squares, whole)
-        return counts, self._prior.fits(counts) & p_is_proved & b_is_proved
+        return np.asarray(p_is_proved & _same_ratio(b.top, b.denominators(), squares, whole))
+
+    def _as_written(self, p: Numbers, b: Numbers, counts: Array) -> tuple[Array, Array]:
+        """Where the counts give just these numbers, and where a denominator is too long to tell."""
+        _, _, squares, whole = self._prior.report_of(counts)
+        # Equal products agree modulo 2⁶⁴, and nearly every rounded b already fails that.
+        bottom = b.bottom * np.uint64(10) ** np.maximum(b.places, 0).astype(np.uint64)
+        rows = np.flatnonzero(b.top * whole == squares * bottom)
+        p, b = p[:, rows], b[rows]
+        is_exact, is_unknown = np.zeros((2, len(whole)), bool)
+        is_exact[rows] = self._give(counts[:, rows], p, b)
+        is_unknown[rows] = ~p.denominators().all(axis=0) | (b.denominators() == 0)
+        return is_exact, is_unknown
 
     def _stated(self, p: Numbers, b: Numbers) -> Verdict:
         """The counts of `--relaxed`, where short numbers let the formula run in words. Nothing is guessed."""
@@ -87,25 +112,26 @@ class Screen:
         excess = b_top * total * total - b_bottom * np.einsum("ij,ij->j", shares, shares)
         proved = is_short & is_sound & (excess > 0)
         counts = (b_bottom - b_top) * total * unit * shares - starts * excess
-        return Verdict(counts * proved, np.where(proved, excess * unit, 1), proved)
+        return Verdict(counts * proved, np.where(proved, excess * unit, 1), proved, np.zeros_like(proved))
 
-    def _rounded(self, p: Numbers, b: Numbers, precision: Precision) -> tuple[Array, Array]:
+    def _within(self, p: Numbers, b: Numbers, precision: Precision) -> tuple[Array, Array]:
         """Proved where, with every interval rounded outward, one count vector is left, and with every
         interval rounded inward, that vector still fits."""
         shares, match = p.floats(), b.floats()
-        p_error = float(precision.p) * p.is_decimal
-        b_error = float(precision.b) * b.is_decimal
+        p_error, b_error = _errors(p, b, precision)
         fewest, choices = self._possible_totals(shares, p_error + _SLACK, match, b_error + _SLACK)
         # One candidate for each possible total. The first outcome alone rules out most of them.
         rows = np.repeat(np.arange(len(match)), choices)
         observations = np.arange(len(rows)) + np.repeat(fewest - np.cumsum(choices) + choices, choices)
         totals = observations + self._concentration
-        reach = float(precision.p) + _SLACK
+        reach = p_error[0].take(rows) + _SLACK
         first = totals * shares[0].take(rows) - self._start[0]
         near = np.abs(first - np.rint(first)) <= totals * reach
         rows, observations, totals = rows[near], observations[near], totals[near]
 
         candidates = _as_counts(shares.take(rows, axis=1) * totals - self._start)
+        # The last p is the least sure, and its count is what the others leave.
+        candidates[-1] = np.maximum(observations - candidates[:-1].sum(axis=0).view(np.int64), 0)
         alpha, sums, squares, whole = self._prior.report_of(candidates)
         in_range = self._prior.fits(candidates)
         p_margin = p_error.take(rows, axis=1) - np.abs(alpha / sums - shares.take(rows, axis=1))
@@ -131,7 +157,7 @@ class Screen:
         self, shares: Array, p_error: Array, match: Array, b_error: Array
     ) -> tuple[Array, Array]:
         """The fewest observations possible, and how many totals are; 0 where they are too many to try."""
-        # The bounds are the engine's, s = 1/K + Σ(pᵢ − 1/K)², so it too would finish whatever passes here.
+        # No tighter than the engine's s = 1/K + Σ(pᵢ − 1/K)², so it too would finish what passes here.
         uniform = 1 / len(shares)
         distance = np.abs(shares - uniform)
         near, far = np.maximum(distance - p_error, 0), distance + p_error
@@ -143,7 +169,7 @@ class Screen:
         fewest = np.maximum(np.ceil(least_total - self._concentration * (1 + _SLACK)), 0)
         choices = np.floor(most_total - self._concentration * (1 - _SLACK)) - fewest + 1
         # Under half an observation of doubt, a count can only be the whole number nearest its estimate.
-        is_sharp = most_total * np.max(p_error) < 0.49
+        is_sharp = most_total * p_error[:-1].max(axis=0) < 0.49
         usable = (
             (least_b > most_s)
             & is_sharp
@@ -152,6 +178,18 @@ class Screen:
             & (choices <= FULL_SEARCH_TOTALS)
         )
         return np.where(usable, fewest, 0).astype(np.int64), np.where(usable, choices, 0).astype(np.int64)
+
+
+def _errors(p: Numbers, b: Numbers, precision: Precision) -> tuple[Array, Array]:
+    """As `Precision.intervals` has them, or wider where the report must also be exact."""
+    p_error, b_error = float(precision.p) * p.is_decimal, float(precision.b) * b.is_decimal
+    if precision.keeps_zeros:
+        p_error = np.maximum(p_error, _UNITS.take(p.places + 1, mode="clip"))
+        b_error = np.maximum(b_error, _UNITS.take(b.places + 1, mode="clip"))
+    if precision.rounded_to is None:
+        of_the_others = (len(p_error) - 1) * p_error[:-1].max(axis=0)
+        p_error[-1] = np.maximum(p_error[-1], of_the_others * (p_error[-1] > 0))
+    return p_error, b_error
 
 
 def _as_counts(estimates: Array) -> Array:

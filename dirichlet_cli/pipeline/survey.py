@@ -14,7 +14,9 @@ from dirichlet_cli.pipeline.accounts import Account
 from dirichlet_cli.pipeline.jobs import Progress, Run
 from dirichlet_cli.pipeline.ledger import Ledger
 from dirichlet_cli.pipeline.options import Options
-from dirichlet_cli.society.results import Status, Summary
+from dirichlet_cli.society.results import Status, Summary, UnpinnedType
+
+_MOST_NAMED = 10
 
 
 class Surveyed(NamedTuple):
@@ -52,6 +54,7 @@ def sound_accounts(
     progress: Progress,
     keep_types: bool,
     thorough: bool = False,
+    is_shard: bool = False,
 ) -> Iterator[Account]:
     """The societies whose reports have no fault. Their weights are not yet checked."""
     reader = society_reader(source, options.file)
@@ -60,9 +63,7 @@ def sound_accounts(
     while ledger.is_outdated:
         ledger = Ledger(options, ledger, keep_types, thorough)
         _read(source, reader, ledger, run, progress)
-    if thorough:
-        run.repeats += (note for account in ledger.in_order() for note in account.repeated_names())
-    for account in ledger.sound(reader.remarks, run):
+    for account in ledger.sound(reader.remarks, run, is_shard):
         account.precision = ledger.reading.precision if account.tally.rounded else None
         yield account
 
@@ -117,6 +118,11 @@ def _surveyed(account: Account, options: Options, run: Run[Any]) -> Surveyed:
         status = "relaxed"
     elif tally.rounded:
         status = "bounded" if tally.unpinned else "recovered"
+    unpinned = [
+        UnpinnedType(name, heading.where(position), report.fewest, report.most)
+        for position, name, _, report in sorted(tally.unpinned)
+    ]
+    run.notes += _unpinned_notes(account.place, unpinned)
     summary = Summary(
         file=run.file,
         question=account.question,
@@ -130,6 +136,17 @@ def _surveyed(account: Account, options: Options, run: Run[Any]) -> Surveyed:
         capped=tally.capped,
         skipped=tally.skipped,
         negative=tally.negative,
-        unpinned=len(tally.unpinned),
+        unpinned=unpinned,
     )
     return Surveyed(account, summary, weight, evidence, denominator)
+
+
+def _unpinned_notes(place: str, unpinned: list[UnpinnedType]) -> list[str]:
+    """Those that may take over q come first."""
+    gravest = sorted(unpinned, key=lambda each: each.most is not None)[:_MOST_NAMED]
+    notes = [f"{place}, {each.label}: {each.doubt}" for each in gravest]
+    if len(unpinned) > _MOST_NAMED:
+        notes.append(
+            f"{place}: {len(unpinned) - _MOST_NAMED:,} more are not pinned; `dagg check` lists them all"
+        )
+    return notes

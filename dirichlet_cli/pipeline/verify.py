@@ -10,6 +10,7 @@ from dirichlet_cli import limits
 from dirichlet_cli.errors import DaggError, InputError
 from dirichlet_cli.files.settings import given_outcomes, per_outcome
 from dirichlet_cli.files.source import Source
+from dirichlet_cli.labels import by_label
 from dirichlet_cli.pipeline.jobs import Input, Progress, Run, no_progress, run_job
 from dirichlet_cli.pipeline.options import Options, check_range, check_seed, option
 from dirichlet_cli.pipeline.recover import recovery_of
@@ -60,7 +61,7 @@ class Inquiry:
 
 
 def _shares(given: object) -> Sequence[Stated] | Mapping[str, Stated]:
-    values = per_outcome(given) if isinstance(given, str) else given
+    values = per_outcome(given) if isinstance(given, str) else by_label(given)
     if isinstance(values, Mapping):
         return {label: stated(value) for label, value in values.items()}
     return (

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from dirichlet_cli.society.precision import Interval
 from dirichlet_cli.society.prior import Prior
-from dirichlet_cli.society.rounding import Interval, Unpinned
+from dirichlet_cli.society.rounding import Unpinned
 
 
 class _Pull(NamedTuple):

@@ -6,11 +6,10 @@ from gmpy2 import mpq, mpz
 
 from dirichlet_cli.errors import UnreachableError
 from dirichlet_cli.rational import Stated, approximate, brief
-from dirichlet_cli.society.precision import Shown
+from dirichlet_cli.society.precision import without_noise
 from dirichlet_cli.society.prior import Prior
 from dirichlet_cli.society.reading import STATED_SUM_TOLERANCE, Reading
 from dirichlet_cli.society.recovery import Report, implied_posterior, report_of
-from dirichlet_cli.society.rounding import may_sum_to_one
 from dirichlet_cli.wording import listed, quoted
 
 _NEARBY_TOTALS = range(-4, 5)
@@ -19,23 +18,26 @@ _DAY_NUMBERS = range(20_000, 80_000)
 
 
 def sums_to_one(p: Sequence[Stated], b: Stated, reading: Reading) -> bool:
-    if reading.precision is not None:
-        return may_sum_to_one(p, reading.precision)
-    return bool(sum(reading.report(p, b).p) == 1)
+    if reading.precision is None:
+        return bool(sum(reading.report(p, b).p) == 1)
+    return reading.precision.may_sum_to_one(p)
 
 
 def diagnose(
     p: Sequence[Stated], b: Stated, outcomes: Sequence[str], prior: Prior, reading: Reading
 ) -> UnreachableError:
     """Word the first rule that an unreachable report breaks."""
-    report = reading.report(p, b)
     details = [f"report: p = {_vector(p)}, b = {brief(b)}"]
+    if reading.precision is not None and reading.precision.is_short:
+        p, b, reading = list(map(without_noise, p)), without_noise(b), Reading()
+    report = reading.report(p, b)
+    total = sum(report.p)
     if reading.rounds(p, b):
         details.append(str(reading.precision))
     if not sums_to_one(p, b, reading):
-        problem, remedy = _bad_sum(sum(report.p), reading)
+        problem, remedy = _bad_sum(total, reading)
     else:
-        report = Report([share / (sum(report.p) or 1) for share in report.p], report.b)
+        report = Report([share / (total or 1) for share in report.p], report.b)
         if alpha := implied_posterior(report):
             counts = [a - start for a, start in zip(alpha, prior.values, strict=True)]
             problem, remedy = _bad_counts(counts, outcomes, rounded=reading.rounds(p, b))
@@ -44,7 +46,7 @@ def diagnose(
             problem, remedy = _not_dirichlet(report, outcomes)
     if any(number.places == 0 and number.numerator in _DAY_NUMBERS for number in (*p, b)):
         remedy = "a spreadsheet seems to have turned a fraction into a date: format the column as text"
-    elif not reading.relaxed and (places := Shown.by((*p, b)).places):
+    elif not reading.relaxed and (places := max(number.places or 0 for number in (*p, b))):
         declare = (
             f"--rounded-to {places}" if reading.precision is None else "--rounded-to N with fewer places"
         )
@@ -131,5 +133,13 @@ class PriorSearch:
             self._candidates.add(tuple(a % 1 or mpq(1) for a in alpha) if alpha else None)
 
     def least(self) -> Prior | None:
+        """None unless someone might have chosen it: any one report is reachable under some prior."""
         values = next(iter(self._candidates)) if len(self._candidates) == 1 else None
-        return Prior(values) if values else None
+        return Prior(values) if values and _is_usual(values) else None
+
+
+def _is_usual(prior: Sequence[mpq]) -> bool:
+    """Ones and halves, or one value such as 1/4, 1/K or 1/100 for every outcome."""
+    if set(prior) <= {mpq(1), mpq(1, 2)}:
+        return True
+    return len(set(prior)) == 1 and 1 / prior[0] in (*range(3, 11), 100, 1000, len(prior))

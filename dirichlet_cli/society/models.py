@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from dirichlet_cli.errors import InputError
+from dirichlet_cli.labels import by_label
 from dirichlet_cli.rational import Count, Mass, Positive, Probability
 from dirichlet_cli.wording import quoted
 
@@ -43,12 +44,14 @@ Label = Annotated[str, BeforeValidator(label), WithJsonSchema({"type": ["string"
 PerOutcome = Annotated[
     Annotated[list[_Value], Tag("in order")] | Annotated[dict[str, _Value], Tag("by outcome")],
     Discriminator(_listed_shape),
+    BeforeValidator(by_label),
 ]
 PriorField = Annotated[
     Annotated[list[Positive], Tag("in order")]
     | Annotated[dict[str, Positive], Tag("by outcome")]
     | Annotated[Positive, Tag("one number")],
     Discriminator(_shape),
+    BeforeValidator(by_label),
 ]
 
 
@@ -93,7 +96,9 @@ class Type(Member):
 class CountedType(Member):
     """A type with its counts in place of its report."""
 
-    counts: PerOutcome[Count] = Field(description="How often each outcome was seen.")
+    counts: PerOutcome[Count] | None = Field(
+        description="How often each outcome was seen; null if a report did not pin that."
+    )
 
 
 class Setting(_Model):

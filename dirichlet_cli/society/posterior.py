@@ -45,7 +45,9 @@ class Ratios:
 
     def floats(self) -> list[float]:
         """The nearest doubles."""
-        return [top / self._denominator for top in self._numerators] or list(map(float, self._values))
+        return [top / self._denominator for top in self._numerators] or [
+            int(each.numerator) / int(each.denominator) for each in self._values
+        ]
 
 
 def pooled_posterior(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gmpy2 import mpq, mpz
 
 from dirichlet_cli.rational import Stated
-from dirichlet_cli.society.precision import Precision, has_decimals
+from dirichlet_cli.society.precision import Precision, has_decimals, without_noise
 from dirichlet_cli.society.prior import Prior, over_one_denominator
 from dirichlet_cli.society.recovery import Report, counts_of, implied_posterior
 from dirichlet_cli.society.rounding import Unpinned, counts_within
@@ -39,7 +39,7 @@ class Evidence(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """How reports are taken: as written by default, as rounded to a precision, or as stated beliefs."""
+    """How reports are taken: as written, as good to a precision, or as stated beliefs."""
 
     precision: Precision | None = None
     relaxed: bool = False
@@ -47,9 +47,21 @@ class Reading(NamedTuple):
     def rounds(self, p: Sequence[Stated], b: Stated) -> bool:
         return self.precision is not None and has_decimals((b, *p))
 
+    def is_exact(self, p: Sequence[Stated], b: Stated, prior: Prior) -> bool:
+        """Whether a report whose counts are pinned is just what they give, and was not declared rounded."""
+        if self.precision is None or not self.rounds(p, b):
+            return True
+        return self.precision.rounded_to is None and counts_of(p, b, prior) is not None
+
     def evidence(self, p: Sequence[Stated], b: Stated, prior: Prior) -> Evidence | Unpinned | None:
         """None means that the report is unreachable."""
         if self.precision is not None and self.rounds(p, b):
+            # Short decimals may hide a slip as well as a rounding, and only the user can say which.
+            if (
+                self.precision.is_short
+                and counts_of(list(map(without_noise, p)), without_noise(b), prior) is None
+            ):
+                return None
             fit = counts_within(p, b, prior, self.precision)
             return Evidence(fit) if isinstance(fit, list) else fit
         if (counts := counts_of(p, b, prior)) is not None:

@@ -9,19 +9,42 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from gmpy2 import mpq, mpz
 
 from dirichlet_cli.errors import DaggError
-from dirichlet_cli.rational import to_places
+from dirichlet_cli.rational import brief, to_places
 from dirichlet_cli.society.posterior import Ratios
-from dirichlet_cli.society.precision import Precision
+from dirichlet_cli.society.precision import Interval, Precision
 from dirichlet_cli.society.prior import Prior
 from dirichlet_cli.society.recovery import Report, report_of
 from dirichlet_cli.society.roster import Entry, Roster
-from dirichlet_cli.society.rounding import Interval, Unpinned
+from dirichlet_cli.society.rounding import Unpinned
 from dirichlet_cli.society.tally import Carrier
+from dirichlet_cli.wording import quoted
 
 if TYPE_CHECKING:
     from dirichlet_cli.society.block import WordPrior
 
 Status = Literal["exact", "recovered", "bounded", "relaxed"]
+
+
+class UnpinnedType(NamedTuple):
+    """A type whose digits fit more than one vector of counts."""
+
+    name: str | None
+    place: str
+    fewest: mpz
+    most: mpz | None
+    """Bounds on its observations. None is no bound."""
+
+    @property
+    def label(self) -> str:
+        return self.place if self.name is None else f"{self.place}, type {quoted(self.name)}"
+
+    @property
+    def doubt(self) -> str:
+        if self.most is None:
+            return "the counts are not pinned, and it may claim endless evidence, which would take over q"
+        return (
+            f"the counts are not pinned: it has seen {brief(self.fewest)} to {brief(self.most)} observations"
+        )
 
 
 @dataclass(slots=True, kw_only=True)
@@ -43,7 +66,11 @@ class Summary:
     skipped: int
     negative: int
     """How many types imply a negative count, which only the relaxed reading allows."""
-    unpinned: int
+    unpinned: Sequence[UnpinnedType]
+
+    @property
+    def place(self) -> str:
+        return self.file if self.question is None else f"{self.file}, question {quoted(self.question)}"
 
     @property
     def adjusted(self) -> int:
@@ -56,7 +83,13 @@ class Findings(NamedTuple):
     file: str
     sound: Sequence[Summary]
     faults: Sequence[DaggError]
-    repeated_names: Sequence[str]
+
+    @property
+    def unpinned(self) -> list[tuple[str, "UnpinnedType"]]:
+        """Each with its place."""
+        return [
+            (f"{summary.place}, {each.label}", each) for summary in self.sound for each in summary.unpinned
+        ]
 
 
 class Share(NamedTuple):

@@ -43,6 +43,9 @@ class Roster:
         """In no particular order."""
         return [entry.name for entry in self.singles] + (self.block.names.tolist() if self.block else [])
 
+    def first(self) -> Entry:
+        return min([*self.singles[:1], *(self.block[:1].entries() if self.block else ())])
+
     def last(self) -> Entry:
         return max([*self.singles[-1:], *(self.block[-1:].entries() if self.block else ())])
 

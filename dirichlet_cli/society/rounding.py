@@ -1,19 +1,18 @@
 """The counts behind a rounded report: a search, in integers, of all the count vectors that fit it."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, count
 from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
 
 from dirichlet_cli.rational import Stated
-from dirichlet_cli.society.precision import Precision
+from dirichlet_cli.society.precision import Interval, Precision
 from dirichlet_cli.society.prior import Prior, over_one_denominator
 
 FULL_SEARCH_TOTALS = 64
 """The budget always covers this many totals, if each leaves every count at most one value."""
-
-Interval = tuple[mpq, mpq]
 
 
 class Unpinned(NamedTuple):
@@ -32,11 +31,16 @@ def counts_within(
     p: Sequence[Stated], b: Stated, prior: Prior, precision: Precision
 ) -> list[mpz] | Unpinned | None:
     """The only counts that fit the report, bounds if others may fit too, or None if none fit."""
-    shares = _summing_to_one([_interval(share, precision.p) for share in p])
+    p_intervals, match = precision.intervals(p, b)
+    shares = _summing_to_one(p_intervals)
     if shares is None:
         return None
-    match = _interval(b, precision.b)
-    totals = _possible_totals(p, match, prior, precision)
+    return _search(tuple(shares), match, prior)
+
+
+@lru_cache(maxsize=1024)  # short decimals repeat, and theirs are the longest searches
+def _search(shares: tuple[Interval, ...], match: Interval, prior: Prior) -> list[mpz] | Unpinned | None:
+    totals = _possible_totals(shares, match, prior)
     if totals is None:
         return None
     fewest, most = totals
@@ -53,11 +57,6 @@ def counts_within(
     return Unpinned(shares, upward.first_possible, most)
 
 
-def _interval(number: Stated, tolerance: mpq) -> Interval:
-    value, slack = number.value, 0 if number.places is None else tolerance
-    return max(value - slack, mpq(0)), min(value + slack, mpq(1))
-
-
 def _summing_to_one(shares: list[Interval]) -> list[Interval] | None:
     """The intervals, each narrowed to what the others leave for it."""
     spare, lacking = 1 - sum(low for low, _ in shares), sum(high for _, high in shares) - 1
@@ -66,23 +65,16 @@ def _summing_to_one(shares: list[Interval]) -> list[Interval] | None:
     return [(max(low, high - lacking), min(high, low + spare)) for low, high in shares]
 
 
-def may_sum_to_one(p: Sequence[Stated], precision: Precision) -> bool:
-    return bool(
-        abs(sum(share.value for share in p) - 1) <= precision.p * sum(s.places is not None for s in p)
-    )
-
-
 def _possible_totals(
-    p: Sequence[Stated], match: Interval, prior: Prior, precision: Precision
+    shares: Sequence[Interval], match: Interval, prior: Prior
 ) -> tuple[mpz, mpz | None] | None:
     """Bounds on the number of observations, from those on A = (1 − b)/(b − s)."""
     # The true p sums to 1, so s = 1/K + Σ(pᵢ − 1/K)², and errors count only as far as p is from uniform.
-    uniform = mpq(1, len(p))
+    uniform = mpq(1, len(shares))
     least_s = most_s = uniform
-    for share in p:
-        distance, slack = abs(share.value - uniform), 0 if share.places is None else precision.p
-        least_s += max(distance - slack, 0) ** 2
-        most_s += (distance + slack) ** 2
+    for low, high in shares:
+        least_s += max(low - uniform, uniform - high, 0) ** 2
+        most_s += max(high - uniform, uniform - low) ** 2
     least_b, most_b = match
     if most_b <= least_s or least_b > most_b:
         return None
@@ -135,6 +127,11 @@ class _Search:
     def _fits(self, observations: mpz) -> Iterator[list[mpz]]:
         unit = self._prior.denominator
         total, step = self._prior_total + unit * observations, unit * self._whole
+        least_b, most_b = self._match
+        # A b that is a fraction in lowest terms must have a denominator that divides A(A + 1).
+        if least_b == most_b and total * (total + unit) % least_b.denominator:
+            self._spend(1)
+            return
         lows: list[mpz] = []
         highs: list[mpz] = []
         for low, high, start in self._outcomes:

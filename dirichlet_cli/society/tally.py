@@ -33,7 +33,8 @@ class Tally:
     def __init__(self) -> None:
         self.sums = VectorSum()
         """Σw, then Σw·cᵢ for each outcome, where w is a type's mass or head count."""
-        self.unpinned: list[tuple[mpq, Unpinned]] = []
+        self.unpinned: list[tuple[int, str | None, mpq, Unpinned]] = []
+        """The position, name and weight of each type whose counts are not known."""
         self.carrier: Carrier | None = None
         self.rounded = False
         self.types = self.capped = self.skipped = self.negative = 0
@@ -46,9 +47,9 @@ class Tally:
         self.negative += min(counts) < 0
         self.types += 1
 
-    def add_unpinned(self, weight: mpq, report: Unpinned) -> None:
+    def add_unpinned(self, weight: mpq, report: Unpinned, position: int, name: str | None) -> None:
         self._add_weight(weight, len(report.p))
-        self.unpinned.append((weight, report))
+        self.unpinned.append((position, name, weight, report))
 
     def skip(self, weight: mpq, outcomes: int) -> None:
         """Leave a type out with its share of the scale: it keeps its weight and brings no counts."""
@@ -63,7 +64,10 @@ class Tally:
         """With the outcomes in another order, and the positions shifted."""
         moved = copy(self)
         moved.sums = self.sums.reordered([0, *(index + 1 for index in order)])
-        moved.unpinned = [(weight, report.reordered(order)) for weight, report in self.unpinned]
+        moved.unpinned = [
+            (position + offset, name, weight, report.reordered(order))
+            for position, name, weight, report in self.unpinned
+        ]
         moved.carrier = self.carrier and self.carrier._replace(position=self.carrier.position + offset)
         return moved
 

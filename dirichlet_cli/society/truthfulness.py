@@ -64,8 +64,10 @@ class Verdict:
 
     @property
     def truthful(self) -> bool | None:
-        """None if no type could be checked, because none was pinned."""
-        return self.counterexample is None if self.types else None
+        """None if no type was pinned, or if only one misreport was tried and lost, which settles nothing."""
+        if self.counterexample:
+            return False
+        return True if self.types and not self.is_price else None
 
 
 class _Priced(NamedTuple):

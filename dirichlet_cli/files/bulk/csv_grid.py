@@ -1,5 +1,6 @@
 """A block of a table, cut into cells."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,11 +24,7 @@ class CsvGrid(NamedTuple):
     @classmethod
     def of(cls, block: Lines, separator: str, width: int) -> "CsvGrid | None":
         """None where only the standard library can tell the rows."""
-
-        def decode(cell: bytes) -> str | None:
-            return label_in("".join(loose_cells(cell.decode(), separator)) if b'"' in cell else cell.decode())
-
-        text, has_quotes = Bytes(block.text.encode(), decode), '"' in block.text
+        text, has_quotes = Bytes(block.text.encode(), partial(_label, separator)), '"' in block.text
         if has_quotes and not _quotes_are_regular(text, separator):
             return None
         grid = Grid.split(text, separator.encode(), b"\n", has_quotes)
@@ -57,6 +54,10 @@ class CsvGrid(NamedTuple):
     def row(self, number: int) -> Lines:
         start, end = self.grid.bounds[self.grid.row_bounds[number : number + 2]]
         return Lines(self.grid.text.data[start + 1 : end + 1].decode(), int(self.lines[number]))
+
+
+def _label(separator: str, cell: bytes) -> str | None:
+    return label_in("".join(loose_cells(cell.decode(), separator)) if b'"' in cell else cell.decode())
 
 
 def table_numbers(cells: Cells, decimal_comma: bool) -> Numbers:

@@ -78,7 +78,7 @@ def json_columns(sections: Sequence["Section"], reader: "JsonReader") -> Columns
         data = b"\0".join([*(b"" if b'\\"' in bytes(raw) else raw for raw in types), b""])
     if data.startswith(b"\0"):
         return None
-    grid = Grid.split(Bytes(data, lambda cell: parse(cell.decode())), b",:", b"\0", quoted=True)
+    grid = Grid.split(Bytes(data, _label), b",:", b"\0", quoted=True)
     template = _Template.of(grid, bytes(types[0]))
     vector, fields = (
         reader.layout.vector,
@@ -131,3 +131,7 @@ def _are_scalars(values: Cells) -> Array:
 def _are_labels(values: Cells) -> Array:
     first = values.text.codes.take(values.starts)
     return np.asarray(((first == QUOTE) | (first - ord("0") <= 9)).all(axis=0))
+
+
+def _label(cell: bytes) -> str | None:
+    return parse(cell.decode()) or None

@@ -25,7 +25,8 @@ _WEIGHTS = ("mass", "agents")
 class LongTypes(NamedTuple):
     """In order of first appearance."""
 
-    outcomes: list[str]
+    outcomes: dict[str, int]
+    """The first line of each."""
     lines: Array
     counts: Array
     fields: dict[str, Coded]
@@ -97,7 +98,7 @@ def long_types(fields: "TableFields") -> LongTypes | None:
         return None
     order, outcome_order = firsts.argsort(kind="stable"), outcome_firsts.argsort()
     return LongTypes(
-        [outcome.labels[index] for index in outcome_order],
+        {outcome.labels[index]: int(lines[outcome_firsts[index]]) for index in outcome_order},
         lines[firsts[order]],
         table[outcome_order].take(order, axis=1),
         {field: Coded(cells.labels, cells.codes[firsts[order]]) for field, cells in labels.items()},

@@ -36,6 +36,9 @@ class Numbers:
     def __getitem__(self, index: Any) -> "Numbers":
         return Numbers(self.top[index], self.bottom[index], self.places[index], self.readable[index])
 
+    def flat(self) -> "Numbers":
+        return Numbers(self.top.ravel(), self.bottom.ravel(), self.places.ravel(), self.readable.ravel())
+
     @property
     def is_decimal(self) -> Array:
         return np.not_equal(self.places, FRACTION)

@@ -12,9 +12,11 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.forecasts.tables import Entries
 from dirichlet_cli.forecasts.panel import Panel
-from dirichlet_cli.wording import counted, folded, kept_apart, listed, quoted
+from dirichlet_cli.wording import counted, listed, quoted
 
 SUM_TOLERANCE = 0.02
+_CELLS_FOR_EACH = 10
+"""So many cells for each given probability count towards no limit, since memory then follows the file."""
 _SUMS_TO_ONE = 1e-5
 """A forecast that leaves out an outcome must be this near 1, or the rest may belong to that outcome."""
 
@@ -99,7 +101,7 @@ class Forecasts:
 
 
 def assemble(entries: Entries) -> Forecasts:
-    entries = _with_one_spelling(entries).widened()
+    entries = entries.widened()
     forecast_keys, forecast = compact(*_pairs(entries.question, entries.forecaster))
     latest = None
     if entries.times:
@@ -116,31 +118,11 @@ def assemble(entries: Entries) -> Forecasts:
         panel = Panel(values, sizes[questions], who[own], entries.forecaster.labels)
         parts.append(Part(panel, questions, outcomes, None if latest is None else latest[own]))
         _complete(parts[-1], entries, forecast, own)
-    for kind, labels in (("questions", entries.question), ("forecasters", entries.forecaster)):
-        entries.sheet.notes.extend(
-            f"{entries.sheet.file}: {note}" for note in kept_apart(kind, labels.labels)
-        )
     return Forecasts(entries, parts)
 
 
 def _pairs(major: Coded, minor: Coded) -> tuple[Array, int]:
     return major.paired(minor.codes, len(minor.labels))
-
-
-def _with_one_spelling(entries: Entries) -> Entries:
-    """Yes and yes are one outcome, unless some forecast gives both."""
-    outcome = entries.outcome
-    spelling = {folded(label): label for label in outcome.labels}
-    if len(spelling) == len(outcome.labels) or len(entries.values) > 1:
-        return entries
-    merged = outcome.relabelled([spelling[folded(label)] for label in outcome.labels])
-    forecast = compact(*_pairs(entries.question, entries.forecaster))[1]
-    if entries.times:
-        forecast = np.unique(forecast * len(forecast) + entries.times.ranks, return_inverse=True)[1]
-    before, after = (
-        len(np.unique(forecast * len(outcome.labels) + each.codes)) for each in (outcome, merged)
-    )
-    return entries._replace(outcome=merged) if before == after else entries
 
 
 _Alike = tuple[Array, Array | slice, Array, Array]
@@ -182,7 +164,7 @@ def _by_width(entries: Entries, forecast: Array, question: Array) -> Iterator[_A
 
 
 def _check_size(cells: int, entries: Entries) -> None:
-    if cells - entries.values.size > limits.ABSENT_CELLS:
+    if cells - _CELLS_FOR_EACH * entries.values.size > limits.ABSENT_CELLS:
         raise InputError(
             f"the forecasts leave out more than the limit of {limits.ABSENT_CELLS:,} probabilities",
             "check that the forecasters spell the outcomes alike",

@@ -14,7 +14,7 @@ from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.bulk.whole_table import Values
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet
 from dirichlet_cli.files.forecasts.sheet import Column, Sheet
-from dirichlet_cli.files.forecasts.tables import Entries, answered, filtered, probabilities
+from dirichlet_cli.files.forecasts.tables import Entries, answered, filtered, probabilities, with_one_spelling
 from dirichlet_cli.files.source import name_of
 from dirichlet_cli.forecasts.results import HubLayout
 from dirichlet_cli.wording import folded, listed, quoted
@@ -66,7 +66,10 @@ def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
     columns = [name for name in sheet.names if name not in (*_SUBMISSION.required, *options.ignore)]
     columns.sort(key=lambda name: (*_USUAL_ORDER, name).index(name))
     keys, question = keys_of(sheet, columns)
-    sheet.notes.extend(_padding_notes(sheet, columns))
+    if not options.exact_labels:
+        sheet.refuse_lookalikes("model", forecaster)
+        for name in columns:
+            sheet.refuse_lookalikes(name, sheet.labels(sheet.names.index(name)))
     labels = [" | ".join(value.replace("|", "||") for value in key) for key in keys]
     outcome = sheet.filled_labels(sheet.names.index("output_type_id"))
     entries = Entries(
@@ -76,7 +79,9 @@ def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
         Coded(outcome.labels, outcome.codes[None]),
         probabilities(sheet, [sheet.names.index("value")], options.percent),
     )
-    return Hub(root, HubLayout(columns, dict(zip(labels, keys, strict=True)))), answered(entries)
+    entries = answered(entries)
+    hub = Hub(root, HubLayout(columns, dict(zip(labels, keys, strict=True))))
+    return hub, entries if options.exact_labels else with_one_spelling(entries)
 
 
 def _submissions(folder: Path) -> Iterator[Path]:
@@ -140,11 +145,3 @@ def keys_of(sheet: Sheet, names: Sequence[str]) -> tuple[list[tuple[str, ...]], 
         distinct, codes = compact(codes * len(labels) + own, len(keys) * len(labels))
         keys = [(*keys[pair // len(labels)], labels[pair % len(labels)]) for pair in distinct.tolist()]
     return keys, codes
-
-
-def _padding_notes(sheet: Sheet, names: Sequence[str]) -> Iterator[str]:
-    for name in names:
-        labels = set(sheet.labels(sheet.names.index(name)).labels)
-        if padded := sorted(label for label in labels if label[0] == "0" and label.lstrip("0") in labels):
-            pair = f"{quoted(padded[0])} and {quoted(padded[0].lstrip('0'))}"
-            yield f"{sheet.file}: {pair} in {name} are kept apart; if they are one, spell them alike"

@@ -27,6 +27,7 @@ class ReadOptions(NamedTuple):
     percent: bool = False
     where: Mapping[str, frozenset[str]] = {}
     """Only the rows that have one of these values in each of these columns."""
+    exact_labels: bool = False
 
 
 class Form(NamedTuple):

@@ -14,7 +14,8 @@ from dirichlet_cli.files.forecasts.sheet import Sheet
 from dirichlet_cli.files.forecasts.times import day_reader
 from dirichlet_cli.files.forecasts.truths import UNRESOLVED, Truths, outcome_finder, refuse_second_truths
 from dirichlet_cli.files.source import name_of
-from dirichlet_cli.wording import listed, plainly, quoted
+from dirichlet_cli.labels import plainly
+from dirichlet_cli.wording import listed, quoted
 
 _Key = tuple[str, ...]
 
@@ -45,7 +46,8 @@ def read_oracle(
     if "as_of" in sheet.names:
         is_truth &= _is_latest(sheet, row_key)
     stated = np.flatnonzero(is_truth)
-    _refuse_near_keys(sheet, {keys[row_key[row]]: row for row in stated.tolist()}, own)
+    if not options.exact_labels:
+        _refuse_near_keys(sheet, {keys[row_key[row]]: row for row in stated.tolist()}, own)
     is_truth &= np.isin(row_key, event)
     if not is_truth.any():
         problem = f"no pmf row with an oracle_value of 1 matches a question on {listed(shared)}"
@@ -68,7 +70,7 @@ def _refuse_near_keys(sheet: Sheet, truth_rows: dict[_Key, int], asked: Sequence
             found, wanted = next(pair for pair in zip(key, meant, strict=True) if pair[0] != pair[1])
             raise InputError(
                 f"{quoted(found)} is {quoted(wanted)} in the forecasts",
-                "spell them alike",
+                "if they are one, spell them alike; if not, pass --exact-labels",
                 place=sheet.place(row),
             )
 

@@ -15,6 +15,7 @@ from dirichlet_cli.files.bulk.numbers import Numbers
 from dirichlet_cli.files.bulk.whole_table import Values
 from dirichlet_cli.files.header import NO_VALUE
 from dirichlet_cli.files.table import with_point
+from dirichlet_cli.labels import lookalike_fault, lookalikes
 from dirichlet_cli.rational import parse
 from dirichlet_cli.wording import folded
 
@@ -68,6 +69,15 @@ class Sheet:
             )
         return labels
 
+    def first_place(self, cells: Coded, label: str) -> str:
+        return self.place(int(cells.among({label}).argmax()))
+
+    def refuse_lookalikes(self, kind: str, cells: Coded) -> None:
+        for pair in lookalikes(cells.labels):
+            earlier, later = sorted(pair, key=lambda label: cells.among({label}).argmax())
+            fault = lookalike_fault(kind, later, earlier, self.first_place(cells, earlier))
+            raise fault.at(self.first_place(cells, later))
+
     def converted(self, column: int, cells: Coded, convert: Callable[[str], _Value]) -> list[_Value]:
         """The value of each distinct label. A fault is placed at the first row that has one."""
         values, faults = [], {}
@@ -96,6 +106,14 @@ class Sheet:
             read = odd.converted(column, cells.odd, lambda text: _probability(text, percent))
             values[cells.odd_rows] = np.take(read, cells.odd.codes)
         return values
+
+    def has_percent_sign(self, column: int) -> Array:
+        """For each row, when the table was read as percentages."""
+        cells = self.columns[column]
+        assert isinstance(cells, Values)
+        has_sign = np.zeros(len(self), bool)
+        has_sign[cells.odd_rows] = cells.odd.among({text for text in cells.odd.labels if "%" in text})
+        return has_sign
 
 
 def floats_of(numbers: Numbers, cells: Cells, percent: bool) -> tuple[Array, Array]:

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dirichlet_cli.arrays import Array
+from dirichlet_cli.arrays import Array, compact
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet, resolved
 from dirichlet_cli.files.forecasts.sheet import Sheet
 from dirichlet_cli.files.forecasts.times import days_among, moment_reader
+from dirichlet_cli.forecasts.settings import LEARNERS, POOLS
+from dirichlet_cli.labels import lookalikes, names_a_total, plainly, totals_fault
 from dirichlet_cli.rational import is_number, parse
 from dirichlet_cli.wording import counted, folded, listed, quoted
 
@@ -23,6 +25,7 @@ FORECASTS = Form(
     numbers="probability",
     prefix="p",
 )
+_ONE_PERCENT = 1 / 100
 _ROUNDING = 1e-9
 """A probability this far outside 0 to 1 is what float arithmetic left of 0 or 1."""
 
@@ -104,6 +107,12 @@ def read_entries(given: Any, options: ReadOptions) -> Entries:
         )
     question, forecaster = (sheet.filled_labels(fields[name]) for name in ("question", "forecaster"))
     values = probabilities(sheet, list(shares.values()) or [fields["probability"]], options.percent)
+    if not options.exact_labels:
+        sheet.refuse_lookalikes("question", question)
+        sheet.refuse_lookalikes("forecaster", forecaster)
+        _refuse_totals(sheet, forecaster)
+    if options.percent and not shares and "outcome" not in fields:
+        _refuse_two_scales(sheet, fields["probability"], values[0], question, forecaster)
     if "outcome" in fields:
         labels, codes = sheet.filled_labels(fields["outcome"])
         outcome = Coded(labels, codes[None])
@@ -112,7 +121,56 @@ def read_entries(given: Any, options: ReadOptions) -> Entries:
         outcome = Coded(names, np.arange(len(names))[:, None]).relabelled(names)
         values = values if shares else np.vstack((values, 1 - values))
     entries = answered(Entries(sheet, question, forecaster, outcome, values))
-    return entries._replace(times=_times(entries.sheet, fields["time"])) if "time" in fields else entries
+    if "time" in fields:
+        entries = entries._replace(times=_times(entries.sheet, fields["time"]))
+    return entries if options.exact_labels else with_one_spelling(entries)
+
+
+def _refuse_totals(sheet: Sheet, forecaster: Coded) -> None:
+    # In what a backtest predicts, each method is a forecaster, and the mean is one of them.
+    if not set(forecaster.labels).issubset({*POOLS, *LEARNERS}) and len(forecaster.labels) > 1:
+        for name in filter(names_a_total, forecaster.labels):
+            raise totals_fault().at(sheet.first_place(forecaster, name), f"forecaster {quoted(name)}")
+
+
+def _refuse_two_scales(sheet: Sheet, column: int, chances: Array, question: Coded, forecaster: Coded) -> None:
+    """With no sum to check, 0.7 is 0.7% only if its question and its forecaster both show percentages."""
+    is_percentage = chances > _ONE_PERCENT
+    is_doubtful = (chances > 0) & (chances < _ONE_PERCENT) & ~sheet.has_percent_sign(column)
+    is_vouched_for = np.ones(len(chances), bool)
+    for cells in (question, forecaster):
+        is_vouched_for &= np.bincount(cells.codes, is_percentage)[cells.codes] > 0
+    if (is_doubtful := is_doubtful & ~is_vouched_for).any():
+        row, other = int(is_doubtful.argmax()), int(is_percentage.argmax())
+        raise InputError(
+            f"the file mixes two scales: {100 * chances[row]:.10g} may be a probability or a percentage",
+            "write every probability on one scale, or give each percentage a % sign and leave out --percent",
+            (f"{sheet.place(other)} has {100 * chances[other]:.10g}",),
+            sheet.place(row),
+        )
+
+
+def with_one_spelling(entries: Entries) -> Entries:
+    """Yes and yes are one outcome, and other lookalikes are refused, unless some forecast gives both."""
+    outcome = entries.outcome
+    if len(entries.values) > 1 or not any(lookalikes(outcome.labels)):
+        return entries
+    forecast = compact(*entries.question.paired(entries.forecaster.codes, len(entries.forecaster.labels)))[1]
+    if entries.times:
+        forecast = np.unique(forecast * len(forecast) + entries.times.ranks, return_inverse=True)[1]
+
+    def is_given_with_a_lookalike(merged: Coded) -> bool:
+        before, after = (
+            len(np.unique(forecast * len(outcome.labels) + each.codes)) for each in (outcome, merged)
+        )
+        return after < before
+
+    spelling = {folded(label): label for label in outcome.labels}
+    merged = outcome.relabelled([spelling[folded(label)] for label in outcome.labels])
+    if is_given_with_a_lookalike(outcome.relabelled(list(map(plainly, outcome.labels)))):
+        return entries if is_given_with_a_lookalike(merged) else entries._replace(outcome=merged)
+    entries.sheet.refuse_lookalikes("outcome", Coded(merged.labels, merged.codes[0]))
+    return entries._replace(outcome=merged)
 
 
 def filtered(sheet: Sheet, options: ReadOptions) -> Sheet:
@@ -133,6 +191,8 @@ def filtered(sheet: Sheet, options: ReadOptions) -> Sheet:
 def probabilities(sheet: Sheet, columns: Sequence[int], percent: bool) -> Array:
     read = [sheet.probabilities(column, percent) for column in columns]
     values = read[0][None] if len(read) == 1 else np.array(read)
+    if percent:
+        _require_percentages(sheet, columns, values)
     if not values.size or 0 <= values.min() <= values.max() <= 1:
         return values
     if (is_outside := (values < -_ROUNDING) | (values > 1 + _ROUNDING)).any():
@@ -145,6 +205,16 @@ def probabilities(sheet: Sheet, columns: Sequence[int], percent: bool) -> Array:
             place=f"{sheet.place(row)}, {sheet.names[columns[index]]}",
         )
     return np.asarray(values.clip(0, 1))
+
+
+def _require_percentages(sheet: Sheet, columns: Sequence[int], values: Array) -> None:
+    bare = values[~np.array([sheet.has_percent_sign(column) for column in columns])]
+    if (bare > 0).any() and not (bare > _ONE_PERCENT).any():
+        raise InputError(
+            "--percent was given, but no value without a % sign is above 1",
+            "leave out --percent; or, if they are all so small, give each a % sign",
+            place=sheet.file,
+        )
 
 
 def answered(entries: Entries) -> Entries:

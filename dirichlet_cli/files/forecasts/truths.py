@@ -10,14 +10,17 @@ from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.bulk.coded import Coded
 from dirichlet_cli.files.forecasts.opening import Form, ReadOptions, read_sheet, resolved
 from dirichlet_cli.files.forecasts.sheet import Sheet
+from dirichlet_cli.files.forecasts.tables import Entries
 from dirichlet_cli.files.forecasts.times import day_reader
 from dirichlet_cli.files.header import NO_VALUE
+from dirichlet_cli.labels import lookalike_fault, lookalikes
 from dirichlet_cli.society.outcomes import Outcomes
-from dirichlet_cli.wording import folded, listed, lookalikes, quoted
+from dirichlet_cli.wording import folded, listed, quoted
 
 TRUTHS = Form("truths", ("question", "outcome"), ("date",), {"truth": "outcome"})
 UNRESOLVED = -1
 
+_ANNULLED = {"annulled", "ambiguous", "voided", "void", "cancelled", "canceled", "unresolved"}
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "0.0"), False
 )
@@ -38,19 +41,20 @@ class Truths(NamedTuple):
         return Truths(self.outcome[questions], self.event[questions], resolved, asked, self.notes)
 
 
-def read_truths(
-    given: Any, questions: Sequence[str], outcomes: Sequence[str], options: ReadOptions
-) -> Truths:
+def read_truths(given: Any, entries: Entries, options: ReadOptions) -> Truths:
+    questions, outcomes = entries.question.labels, entries.outcome.labels
     sheet = read_sheet(given, TRUTHS, options)
     fields = resolved(sheet, TRUTHS, options).fields
     named = sheet.filled_labels(fields["question"])
     number = {question: index for index, question in enumerate(questions)}
     question = np.array([number.get(label, -1) for label in named.labels], np.int64)[named.codes]
-    _refuse_near_matches(sheet, named, questions)
+    if not options.exact_labels:
+        sheet.refuse_lookalikes("question", named)
+        _refuse_near_matches(sheet, named, entries)
     if not (question >= 0).any():
         raise InputError(
             "no truth is for a question of the forecasts",
-            "give the questions the same ids in both files; ids are text, so 01 is not 1",
+            "give the questions the same ids in both files",
             tuple(
                 f"the {kind} have {listed(map(quoted, ids), 3)}"
                 for kind, ids in (("truths", named.labels), ("forecasts", questions))
@@ -91,7 +95,7 @@ def outcome_finder(outcomes: Sequence[str]) -> Callable[[str], int]:
 
 def truth_finder(outcomes: Sequence[str]) -> Callable[[str], int]:
     # "none" may well be an outcome that nobody forecast, and must not pass for an open question.
-    find, unresolved = outcome_finder(outcomes), NO_VALUE - {"none", *map(folded, outcomes)}
+    find, unresolved = outcome_finder(outcomes), (NO_VALUE | _ANNULLED) - {"none", *map(folded, outcomes)}
     return lambda label: UNRESOLVED if folded(label) in unresolved else find(label)
 
 
@@ -106,17 +110,14 @@ def refuse_second_truths(sheet: Sheet, question: Array, questions: Sequence[str]
         )
 
 
-def _refuse_near_matches(sheet: Sheet, named: Coded, questions: Sequence[str]) -> None:
+def _refuse_near_matches(sheet: Sheet, named: Coded, entries: Entries) -> None:
     """A truth that misses its question by a letter's case would leave it out without a sign."""
-    spare, unmatched = set(named.labels).difference(questions), set(questions).difference(named.labels)
-    if spare and unmatched:
-        for question, truth in lookalikes([*sorted(unmatched), *sorted(spare)]):
-            if question in unmatched and truth in spare:
-                raise InputError(
-                    f"the question {quoted(truth)} is {quoted(question)} in the forecasts",
-                    "spell them alike",
-                    place=sheet.place(int(named.among({truth}).argmax())),
-                )
+    spare = sorted(set(named.labels).difference(entries.question.labels))
+    for question, truth in lookalikes([*entries.question.labels, *spare]) if spare else ():
+        fault = lookalike_fault(
+            "question", truth, question, entries.sheet.first_place(entries.question, question)
+        )
+        raise fault.at(sheet.first_place(named, truth))
 
 
 def _days(sheet: Sheet, column: int) -> Array:

@@ -8,6 +8,7 @@ from typing import Any
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.settings import per_outcome
 from dirichlet_cli.forecasts.settings import Settings
+from dirichlet_cli.labels import by_label
 from dirichlet_cli.pipeline.options import option
 from dirichlet_cli.rational import brief, stated
 from dirichlet_cli.wording import folded, listed, quoted
@@ -103,7 +104,7 @@ def log_base_rate(given: Any, outcomes: Sequence[str]) -> list[float]:
 
     find = outcome_finder(outcomes)
     try:
-        named = _by_label(per_outcome(given) if isinstance(given, str) else given, outcomes)
+        named = _by_label(per_outcome(given) if isinstance(given, str) else by_label(given), outcomes)
         rates = {find(str(label)): share("", value) or Fraction() for label, value in named.items()}
         absent = [index for index in range(len(outcomes)) if index not in rates]
         if len(absent) > 1 or len(rates) < len(named):

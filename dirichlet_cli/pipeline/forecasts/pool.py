@@ -15,6 +15,7 @@ from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.methods import pooled
 from dirichlet_cli.forecasts.results import Pooled
 from dirichlet_cli.forecasts.settings import LEARNERS, POOLS, WEIGHTED
+from dirichlet_cli.labels import lookalike_fault, plainly
 from dirichlet_cli.pipeline.forecasts.options import (
     check_base_rate,
     log_base_rate,
@@ -116,6 +117,8 @@ def _apply(given: Any, options: ReadOptions, model: "Model | str | os.PathLike[s
     refuse_vetoed(result, part.questions, forecasts.questions, run)
     note_floor([model.method], [part.panel], model.floor, run)
     if strangers := model.strangers(forecasts.forecasters):
+        if not options.exact_labels:
+            _refuse_misspelt(strangers, model, forecasts)
         names = listed(map(quoted, strangers), 3)
         run.note([f"the model has no record of {counted(len(strangers), 'forecaster')}: {names}"])
     piece = Piece(part.questions, part.panel.sizes, part.outcomes, result)
@@ -133,3 +136,12 @@ def _slots(forecasts: Forecasts, model: "Model") -> list[int]:
     except InputError as error:
         raise InputError(f"{error.problem} of the model", error.remedy, place=forecasts.file) from None
     return slots
+
+
+def _refuse_misspelt(strangers: list[str], model: "Model", forecasts: Forecasts) -> None:
+    """A forecaster who is spelt otherwise than in the history would lose their record."""
+    known = {plainly(name): name for name in getattr(model, "records", ())}
+    for name in strangers:
+        if earlier := known.get(plainly(name)):
+            place = forecasts.entries.sheet.first_place(forecasts.entries.forecaster, name)
+            raise lookalike_fault("forecaster", name, earlier, "the model").at(place)

@@ -39,6 +39,7 @@ def read_options(
     percent: bool = False,
     ignore: Iterable[str] | None = None,
     encoding: str | None = None,
+    exact_labels: bool = False,
 ) -> ReadOptions:
     wanted: dict[str, frozenset[str]] = {}
     if isinstance(where, Mapping):
@@ -54,7 +55,7 @@ def read_options(
                 f"{quoted(condition)} is not column=value", "write it like horizon=1", place="--where"
             )
         wanted[folded(name)] = wanted.get(folded(name), frozenset()) | {value.strip()}
-    return ReadOptions(ignored(ignore), encoding, percent, wanted)
+    return ReadOptions(ignored(ignore), encoding, percent, wanted, exact_labels)
 
 
 def load_forecasts(given: Any, options: ReadOptions, run: Run[Any]) -> Loaded:
@@ -119,7 +120,7 @@ def _truths(loaded: Loaded, given: Any, options: ReadOptions) -> Truths:
         return read_oracle(hub, given, forecasts.questions, forecasts.outcomes, options)
     if given is None:
         raise InputError("there are no truths", "pass --truth FILE, with the columns question and outcome")
-    return read_truths(given, forecasts.questions, forecasts.outcomes, options)
+    return read_truths(given, forecasts.entries, options)
 
 
 def note_floor(methods: Iterable[str], panels: Iterable[Panel], floor: float, run: Run[Any]) -> None:
