@@ -284,3 +284,31 @@ def test_sample_sizes_follow_their_formulas():
     assert found["moment", "guarantee", False] == math.ceil((6 / (1.25 * 0.1 / 18**2) + 24) * math.log(4))
     huge = json_lines("sample-size", "--forecasters", 5000)[0]
     assert (huge["questions"], round(huge["log10_questions"])) == (None, 1509)
+
+
+def questions_for(method, forecasters, **options):
+    return next(need.questions for need in api.sample_size(forecasters, **options) if need.method == method)
+
+
+def test_the_miss_defaults_to_half_the_base_rate():
+    expected = math.ceil((24 * 81 / (0.9 * 0.05 * 10 * 0.01) + 12 / 0.1) * math.log(40))
+    lines = json_lines("sample-size", "-n", 10, "--base-rate", "0.1")
+    assert [line["questions"] for line in lines if line["method"] == "moment"] == [expected]
+    assert questions_for("moment", 10, base_rate=0.1) == expected
+    assert api.sample_size(10) == api.sample_size(10, miss=0.25)
+
+
+def test_a_miss_above_the_base_rate_is_refused():
+    done = dagg("sample-size", "-n", 10, "--base-rate", "0.1", "--miss", "0.25")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "--miss: 0.25 is above the base rate of 0.1" in done.stderr
+    with pytest.raises(api.InputError, match="above the base rate"):
+        api.sample_size(10, miss=0.51)
+    assert questions_for("moment", 10, base_rate=0.1, miss="1/10") > 0
+
+
+@pytest.mark.parametrize(("forecasters", "gamma", "expected"), [(2, "0.001", 1000), (3, "0.002", 334)])
+def test_weak_can_run_on_the_history_that_it_is_said_to_need(forecasters, gamma, expected):
+    assert questions_for("weak", forecasters, gamma=gamma) == expected
+    evenly_split = [("yes" if n % 2 else "no", [0.5] * forecasters) for n in range(expected)]
+    assert chance_of_yes(api.learn(*history(*evenly_split), "weak", gamma=gamma), [0.5]) == approx(0.5)

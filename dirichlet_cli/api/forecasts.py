@@ -155,9 +155,12 @@ def sample_size(
     gamma: Any = 0.1,
     evenness: Any = 0.25,
     base_rate: Any = 0.5,
-    miss: Any = 0.25,
+    miss: Any = None,
 ) -> list[Need]:
-    """The questions that each learner needs in the worst case, and the lower bounds."""
+    """The questions that each learner needs in the worst case, and the lower bounds.
+
+    `miss` is at most `base_rate`, and by default half of it.
+    """
     shares = {"gamma": gamma, "evenness": evenness, "base_rate": base_rate, "miss": miss}
     return needs(problem_of(forecasters, signals, outcomes, epsilon=epsilon, delta=delta, **shares))
 

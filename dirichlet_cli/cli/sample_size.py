@@ -31,8 +31,14 @@ def sample_size(
         str, Option("--base-rate", metavar="P", help="For moment: the chance of yes.")
     ] = "0.5",
     miss: Annotated[
-        str, Option("--miss", metavar="P", help="For moment: the mean forecast where the truth is no.")
-    ] = "0.25",
+        str | None,
+        Option(
+            "--miss",
+            metavar="P",
+            help="For moment: the mean forecast where the truth is no. At most the base rate, and by "
+            "default half of it.",
+        ),
+    ] = None,
     output_format: shared.OutputFormat = None,
     output_file: shared.OutputFile = None,
 ) -> None:

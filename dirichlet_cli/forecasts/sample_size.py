@@ -16,7 +16,7 @@ class Problem(NamedTuple):
     """c, where every Pr(signals, ω) is above c/mⁿ."""
     base_rate: float
     miss: float
-    """μ₀, the mean forecast given ω = 0."""
+    """μ₀, the mean forecast given ω = 0. It is at most the base rate."""
 
 
 class Need(NamedTuple):
@@ -72,6 +72,9 @@ def _for_two_outcomes(problem: Problem) -> list[Need]:
     strength = f"{fewest_voters(problem.epsilon):,} forecasters or more, which is not met"
     if margin < 1:
         strength = f"every likelihood ratio beyond {1 / (1 - margin):.3g}"
+    for_accuracy = 54 * exp(1) * gamma * n / epsilon * log(2 / delta), "54eγn/ε·ln(2/δ)"
+    # `weak` cannot run without 1/γ forecasts on the commoner truth, which may have only half the questions.
+    for_one_group = mpfr(2 / (gamma * n)), "2/(γn)"
     found = [
         Need(
             "empirical",
@@ -97,8 +100,7 @@ def _for_two_outcomes(problem: Problem) -> list[Need]:
         Need(
             "weak",
             "guarantee",
-            54 * exp(1) * gamma * n / epsilon * log(2 / delta),
-            "54eγn/ε·ln(2/δ)",
+            *max(for_accuracy, for_one_group),
             f"independent signals, every likelihood ratio within {1 + gamma:g}",
         ),
     ]
