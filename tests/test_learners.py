@@ -51,6 +51,40 @@ def test_weak_groups_forecasts_across_questions():
     assert chance_of_yes(api.learn(*past, "weak", gamma="1/2"), [0.6, 0.7]) == approx(bayes(odds, [0.6, 0.7]))
 
 
+@pytest.mark.parametrize("chances", [[0.0001] * 6, [0, 0.0001, 0.0005, 0.01]])
+@pytest.mark.parametrize("method", ["independent", "moment", "weak", "auto"])
+def test_a_base_rate_under_the_floor_gives_what_bayes_gives(method, chances, tmp_path):
+    rate = {"log_base_rate": [math.log(0.9999), math.log(0.0001)]}
+    product = {"mix": [{"share": 1, "member": {"kind": "independent", **rate}}], "turnover": 1}
+    stored = json.loads((STORED / f"{method}.model.json").read_text())
+    path = tmp_path / "model.json"
+    path.write_text(json.dumps(stored | (product if method == "auto" else rate)))
+    expected = api.pool(history((None, chances))[0], "bayes", base_rate=0.0001)["q000"]["yes"]
+    assert expected == approx(bayes(1 / 9999, [max(chance, 0.0001) for chance in chances]), rel=1e-3)
+    assert chance_of_yes(path, chances) == approx(expected)
+
+
+@pytest.mark.parametrize("method", ["independent", "moment", "weak"])
+def test_a_base_rate_under_the_floor_is_learned(method):
+    past = history(("yes", [0.0001] * 6), *[("no", [0.0001] * 6)] * 9999)
+    assert chance_of_yes(api.learn(*past, method), [0.0001] * 6) == approx(0.0001, rel=0.02)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_independent_fits_the_floors_that_it_predicts_with(seed):
+    rng = np.random.default_rng(seed)
+    past = [("yes" if rng.random() < p else "no", p * rng.uniform(0, 2, 3)) for p in rng.beta(1, 12, 300)]
+    forecasts, truths = history(*past)
+
+    def loss(pooled):
+        return sum((pooled[each["question"]]["yes"] - (each["outcome"] == "yes")) ** 2 for each in truths)
+
+    rates = np.linspace(0.02, 0.3, 57)
+    least = min(loss(api.pool(forecasts, "bayes", base_rate=rate, floor=0.3)) for rate in rates.tolist())
+    model = api.learn(forecasts, truths, "independent", floor=0.3)
+    assert loss(api.pool(forecasts, model=model)) <= least + 1e-3
+
+
 def test_empirical_counts_truths_and_falls_back_on_the_mean():
     model = api.learn(*history(*[("yes", [0.3, 0.6])] * 3, ("no", [0.3, 0.6])), "empirical")
     assert [chance_of_yes(model, each) for each in ([0.3, 0.6], [0.6, 0.3], [0.3])] == approx(

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-import numpy as np
-
 from dirichlet_cli.arrays import Array
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.forecasts import pools
@@ -32,10 +30,7 @@ def pooled(
         case "neyman":
             return pools.neyman(panel, settings.floor)
     assert log_base_rate is not None
-    # A floor above an outcome's base rate would turn a forecast against it into evidence for it.
-    return pools.bayes(
-        panel, np.minimum(settings.floor, pools.softmax(log_base_rate))[:, None], log_base_rate
-    )
+    return pools.bayes(panel, settings.floor, log_base_rate)
 
 
 def trained(

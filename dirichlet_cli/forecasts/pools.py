@@ -57,9 +57,15 @@ def neyman(panel: Panel, floor: float) -> Array:
     return softmax(power * panel.means(panel.logarithms(floor)))
 
 
-def bayes(panel: Panel, floor: float | Array, log_base_rate: Array) -> Array:
+def bayes(panel: Panel, floor: float, log_base_rate: Array) -> Array:
     """fⱼ ∝ Πᵢ rᵢⱼ / πⱼⁿ⁻¹, the best there is when forecasters are independent given the truth."""
-    return softmax(panel.sums(panel.logarithms(floor)) - np.outer(log_base_rate, panel.sizes - 1))
+    evidence = panel.sums(panel.logarithms(bayes_floors(floor, log_base_rate)))
+    return softmax(evidence - np.outer(log_base_rate, panel.sizes - 1))
+
+
+def bayes_floors(floor: float, log_base_rate: Array) -> Array:
+    """One row an outcome. A floor above its base rate would turn a forecast against it into one for it."""
+    return np.asarray(np.minimum(floor, softmax(log_base_rate))[:, None])
 
 
 def recency_weights(panel: Panel, times: Array) -> Array:

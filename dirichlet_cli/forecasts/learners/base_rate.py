@@ -12,6 +12,14 @@ from dirichlet_cli.forecasts.learners.model import Coefficient, Fact, Model
 from dirichlet_cli.forecasts.panel import History, Panel
 from dirichlet_cli.wording import listed
 
+_LEAST_RATE = 1e-12
+
+
+def implied_log_base_rate(panel: Panel, floor: float) -> Array:
+    """A first guess, since a Bayesian's forecasts average to the base rate. Zeros alone imply the floor."""
+    usual = panel.forecasts.mean(axis=1)
+    return np.asarray(np.log(np.where(usual > 0, usual, max(floor, _LEAST_RATE))))
+
 
 class BaseRateModel(Model):
     log_base_rate: list[Coefficient] = Field(description="ln π for each outcome, up to a constant.")

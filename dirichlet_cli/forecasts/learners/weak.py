@@ -11,7 +11,8 @@ import numpy as np
 from pydantic import Field
 
 from dirichlet_cli.errors import InputError
-from dirichlet_cli.forecasts.learners.base_rate import BaseRateModel
+from dirichlet_cli.forecasts import pools
+from dirichlet_cli.forecasts.learners.base_rate import BaseRateModel, implied_log_base_rate
 from dirichlet_cli.forecasts.panel import History
 from dirichlet_cli.forecasts.settings import Settings
 
@@ -25,7 +26,8 @@ class Weak(BaseRateModel):
     @classmethod
     def fit(cls, history: History, settings: Settings) -> dict[str, Any]:
         truth, group = int(2 * history.truth.sum() > len(history)), 1 // settings.gamma
-        logarithms = history.panel.only(history.truth == truth).logarithms(settings.floor)
+        floors = pools.bayes_floors(settings.floor, implied_log_base_rate(history.panel, settings.floor))
+        logarithms = history.panel.only(history.truth == truth).logarithms(floors)
         odds_against = logarithms[1 - truth] - logarithms[truth]
         groups = len(odds_against) // group
         if not groups:

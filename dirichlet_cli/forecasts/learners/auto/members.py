@@ -12,6 +12,7 @@ from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.learners import empirical
 from dirichlet_cli.forecasts.learners.auto import logit
 from dirichlet_cli.forecasts.learners.auto.view import Lesson, PoolName, View
+from dirichlet_cli.forecasts.learners.base_rate import implied_log_base_rate
 from dirichlet_cli.forecasts.learners.model import Coefficient, Part
 
 Trust = Annotated[float, Field(ge=0, le=10, description="A forecaster's weight is exp(trust × record).")]
@@ -96,19 +97,16 @@ class Product(Part):
 
     @classmethod
     def fit(cls, lesson: Lesson) -> "Product":
-        usual = np.log(lesson.view.floors)
-        term = cls._term(lesson.view)
-        [change] = logit.fitted(
-            lesson.view.evidence + term.logits(usual), [term], [_BASE_RATE], lesson.history.truth
-        )
+        panel, floor = lesson.view.panel, lesson.view.product_floor
+        usual = implied_log_base_rate(panel, floor)
+        # The floors stay those of the first guess during the fit, which keeps it convex.
+        evidence = panel.sums(panel.logarithms(pools.bayes_floors(floor, usual)))
+        term = logit.Offsets(1.0 - panel.sizes, len(usual))
+        [change] = logit.fitted(evidence + term.logits(usual), [term], [_BASE_RATE], lesson.history.truth)
         return cls(log_base_rate=(usual + change).tolist())
 
     def predict(self, view: View) -> Array:
-        return logit.predicted(view.evidence, [self._term(view)], [np.array(self.log_base_rate)])
-
-    @staticmethod
-    def _term(view: View) -> logit.Term:
-        return logit.Offsets(1.0 - view.panel.sizes, len(view.floors))
+        return pools.bayes(view.panel, view.product_floor, np.array(self.log_base_rate))
 
     def by_outcome(self) -> list[Sized]:
         return [self.log_base_rate]

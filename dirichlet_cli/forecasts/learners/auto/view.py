@@ -36,9 +36,10 @@ class View:
     def logarithms(self) -> Array:
         return self.panel.logarithms(self.floors[:, None])
 
-    @cached_property
-    def evidence(self) -> Array:
-        return self.panel.sums(self.panel.logarithms(max(self.floor, _LEAST_FLOOR)))
+    @property
+    def product_floor(self) -> float:
+        """Above 0, since no member may veto an outcome."""
+        return max(self.floor, _LEAST_FLOOR)
 
     @cached_property
     def deviations(self) -> Array:
