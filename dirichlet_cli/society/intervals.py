@@ -1,38 +1,72 @@
 """Credible intervals for θ. They are floating point, unlike everything else about an aggregate."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 
-from gmpy2 import mpfr, mpq, sqrt
+import gmpy2
+from gmpy2 import mpq
 from scipy import special
 
-_NORMAL_FROM = 10**11
-"""With both parameters above this, the beta distribution is normal to about 11 digits."""
-_GAMMA_FROM = 10**12
-"""With one parameter this many times the other, it is a scaled gamma distribution to about as many."""
+_NORMAL_FROM = 10**8
+"""With both parameters above this, the beta distribution is a slightly skewed normal one."""
+_GAMMA_FROM = 10**13
+"""With one parameter this many times the other, making it larger only scales the distribution."""
+_TWO_POINTS_BELOW = mpq(1, 10**50)
+"""With a total below this, θ is 0 or 1, and only the ratio of the parameters matters."""
 _LEAST = 1e-300
+_TOLERANCE = 1e-12
 
 
 def credible_intervals(alpha: Sequence[mpq], level: mpq) -> list[tuple[float, float]]:
     """The equal-tailed interval of each θᵢ, which follows Beta(βᵢ, Σβ − βᵢ)."""
-    total, tail = sum(alpha), float((1 - level) / 2)
-    return [_interval(own, total - own, tail) for own in alpha]
+    with gmpy2.context():  # not the caller's precision, rounding or traps
+        total, tail = sum(alpha), float((1 - level) / 2)
+        if tail < _LEAST:  # no double can measure such a tail, and this interval is sure to hold it
+            return [(0.0, 1.0) for _ in alpha]
+        return [_interval(own, total - own, tail) for own in alpha]
 
 
 def _interval(own: mpq, rest: mpq, tail: float) -> tuple[float, float]:
-    if own > rest:
+    """Bring the parameters into the range where SciPy's distribution function can be trusted."""
+    total = own + rest
+    if min(own, rest) > _NORMAL_FROM:
+        return _nearly_normal(own, rest, tail)
+    if own > _GAMMA_FROM * max(rest, 1):
         low, high = _interval(rest, own, tail)
         return 1 - high, 1 - low
-    total = own + rest
-    if own > _NORMAL_FROM:
-        mean, reach = (
-            mpfr(own / total),
-            -float(special.ndtri(tail)) * sqrt(own * rest / (total**2 * (total + 1))),
-        )
-        return float(mean - reach), float(mean + reach)
-    shape = max(float(own), _LEAST)
-    if rest > _GAMMA_FROM * max(own, 1):
-        return float(float(special.gammaincinv(shape, tail)) / total), float(
-            float(special.gammainccinv(shape, tail)) / total
-        )
-    other = max(float(rest), _LEAST)
-    return float(special.betaincinv(shape, other, tail)), float(special.betainccinv(shape, other, tail))
+    if rest > (enough := _GAMMA_FROM * max(own, 1)):
+        low, high = _interval(own, enough, tail)
+        shrink = (own + enough) / total
+        return float(low * shrink), float(high * shrink)
+    growth = max(_TWO_POINTS_BELOW / total, 1)
+    a, b = max(float(own * growth), _LEAST), max(float(rest * growth), _LEAST)
+    return (
+        _quantile(special.betaincinv(a, b, tail), lambda x: special.betainc(a, b, x) >= tail),
+        _quantile(special.betainccinv(a, b, tail), lambda x: special.betaincc(a, b, x) <= tail),
+    )
+
+
+def _nearly_normal(own: mpq, rest: mpq, tail: float) -> tuple[float, float]:
+    """The Cornish–Fisher expansion, as far as the skewness."""
+    total, z = own + rest, -float(special.ndtri(tail))
+    centre = own / total + (z * z - 1) / 3 * ((rest - own) / (total * (total + 2)))
+    reach = z * gmpy2.sqrt(own * rest / (total**2 * (total + 1)))
+    return float(centre - reach), float(centre + reach)
+
+
+def _quantile(guess: float, is_past: Callable[[float], bool]) -> float:
+    """The least x in [0, 1] that is past the quantile.
+
+    SciPy's inverse is far off for some parameters, such as a = 1000, and NaN for others. So it is only a
+    guess, which stands if the distribution function crosses the level right there.
+    """
+    below, above = guess * (1 - _TOLERANCE), min(guess * (1 + _TOLERANCE), 1.0)
+    if 0 < guess <= 1 and is_past(above) and not is_past(below):
+        return float(guess)
+    below, above = math.ulp(0.0), 1.0
+    if is_past(below):
+        return 0.0
+    # The geometric mean halves the range of the exponent, so a tiny quantile gets all its digits too.
+    while below < (middle := math.sqrt(below) * math.sqrt(above)) < above:
+        below, above = (below, middle) if is_past(middle) else (middle, above)
+    return above
