@@ -2,6 +2,8 @@
 
 import os
 import signal
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,12 +20,13 @@ from dirichlet_cli.pipeline.options import check_range
 from dirichlet_cli.wording import printable
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from concurrent.futures import Executor, ProcessPoolExecutor
 
 _Result = TypeVar("_Result")
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60
+_MOST_ON_WINDOWS = 61
 _BUNDLE = 1 << 16
 """Small files travel together, up to about this many bytes or a hundred files."""
 
@@ -120,19 +123,54 @@ def _share_of(progress: Progress, done: int, total: int, share: float) -> None:
 def _processes(count: int) -> Iterator["Executor"]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(count, initializer=_die_on_signals)
+    if sys.platform == "win32":
+        count = min(count, _MOST_ON_WINDOWS)
+    executor = ProcessPoolExecutor(count, initializer=_prepare_worker)
+    workers = executor._processes  # it has no public way to reach them
     try:
-        yield executor
+        try:
+            yield executor
+        except BaseException:
+            _abandon(executor)
+            raise
+        finally:
+            executor.shutdown(cancel_futures=True)
     except BrokenProcessPool:
+        # The system kills with a signal. Code 1 is an exception, and those of a task are all caught.
+        if any(worker.exitcode == 1 for worker in workers.values()):
+            raise InputError(
+                "a worker process could not start",
+                'workers import the main script, so put the call under `if __name__ == "__main__":`',
+            ) from None
         raise InputError("a worker process died, perhaps for lack of memory", "use fewer --jobs") from None
-    finally:
-        executor.shutdown(cancel_futures=True)
+    except OSError as error:
+        raise InputError(f"a worker process could not start: {error.strerror}", "use fewer --jobs") from None
 
 
-def _die_on_signals() -> None:
-    """A worker catches what a handler raises and carries on, so it must not inherit one."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_DFL)
+def _abandon(executor: "ProcessPoolExecutor") -> None:
+    """Shutting down alone would wait for the files that the workers have begun."""
+    for worker in list(executor._processes.values()):
+        worker.kill()
+    # One may have sent half a result. With no writer left, the pool stops waiting for the other half.
+    executor._result_queue._writer.close()  # type: ignore[attr-defined]
+
+
+def _prepare_worker() -> None:
+    # A worker catches what a handler raises and carries on, so it must not inherit one.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and callable(signal.getsignal(number)):
+            signal.signal(number, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, so each watches it."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(0)
 
 
 @contextmanager
