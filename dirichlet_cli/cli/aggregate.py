@@ -3,7 +3,7 @@ from typing import IO, Annotated
 from typer import Option
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.output import Output, check_plot
+from dirichlet_cli.cli.output import Output, check_plot, refuse_sharing
 from dirichlet_cli.cli.running import finish, inputs, run_all, timed
 from dirichlet_cli.files.aggregates import aggregate_json, aggregates_csv
 from dirichlet_cli.pipeline import aggregate as job
@@ -65,6 +65,7 @@ def aggregate(
     output = Output.of(output_format, output_file, paths)
     if plot:
         check_plot(plot, paths)
+        refuse_sharing(output, {"--plot": plot})
     level = interval or ("0.95" if plot else None)
     workers = Workers.of(jobs, scheduler)
     runs = run_all(
@@ -86,13 +87,13 @@ def aggregate(
 
         show_aggregates(runs, stream)
 
+    if results and plot:
+        from dirichlet_cli.display.aggregate_plot import plot_aggregates
+
+        plot_aggregates(results, plot)
     if results:
         lines = (
             timed(aggregate_json(result, with_file), run, timing) for run in runs for result in run.results
         )
         output.write(json=lines, csv=aggregates_csv(results, with_file), table=table)
-    if results and plot:
-        from dirichlet_cli.display.aggregate_plot import plot_aggregates
-
-        plot_aggregates(results, plot)
     finish(runs, [result.summary for result in results])

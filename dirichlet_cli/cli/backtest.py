@@ -61,11 +61,9 @@ def backtest(
     from dirichlet_cli.pipeline.forecasts.reading import read_options
 
     [path] = inputs([forecasts], beside=[truth])
-    refuse_sharing({"-o": output_file, "--plot": plot, "--predictions": predictions})
-    output, spare = (
-        Output.of(output_format, output_file, [path, truth]),
-        Output.of(Format.CSV, predictions, [path, truth]),
-    )
+    output = Output.of(output_format, output_file, [path, truth])
+    predictions_output = Output.of(Format.CSV, predictions, [path, truth])
+    refuse_sharing(output, {"--plot": plot, "--predictions": predictions})
     if plot:
         check_plot(plot, [path, truth])
     with progress_bar() as progress:
@@ -93,11 +91,17 @@ def backtest(
 
         show_backtest(run, stream)
 
-    output.write(json=[timed(backtest_json(result), run, timing)], csv=backtest_csv(result), table=table)
-    if result.predictions:
-        with spare.stream() as stream:
-            stream.writelines(predictions_csv(result.predictions))
+    def write_predictions() -> None:
+        if result.predictions:
+            with predictions_output.stream() as stream:
+                stream.writelines(predictions_csv(result.predictions))
+
     if plot:
         from dirichlet_cli.display.forecasts.backtest_plot import plot_backtest
 
         plot_backtest(result, plot)
+    if not predictions_output.is_stream:
+        write_predictions()
+    output.write(json=[timed(backtest_json(result), run, timing)], csv=backtest_csv(result), table=table)
+    if predictions_output.is_stream:
+        write_predictions()

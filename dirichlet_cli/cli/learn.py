@@ -51,7 +51,7 @@ def learn(
     [learned] = run.results
     with output.stream() as stream:
         stream.write(model_json(learned.model))
-    screen = sys.stdout if output.path else sys.stderr
+    screen = sys.stderr if output.is_standard else sys.stdout
     if output_format == "json":
         screen.write(summary_json(learned))
     else:

@@ -61,10 +61,10 @@ def learning_curve(
     """
     from dirichlet_cli.pipeline.forecasts import worlds as job
 
-    refuse_sharing({"-o": output_file, "--plot": plot})
     output = Output.of(output_format, output_file)
     if plot:
         check_plot(plot, [])
+        refuse_sharing(output, {"--plot": plot})
     with progress_bar() as progress:
         run = job.learning_curve(
             worlds=world,
@@ -88,9 +88,9 @@ def learning_curve(
 
         show_curves(run, stream)
 
-    lines = (timed(curve_json(curve), run, timing) for curve in run.results)
-    output.write(json=lines, csv=curves_csv(run.results), table=table)
     if plot:
         from dirichlet_cli.display.forecasts.curve_plot import plot_curves
 
         plot_curves(run.results, plot)
+    lines = (timed(curve_json(curve), run, timing) for curve in run.results)
+    output.write(json=lines, csv=curves_csv(run.results), table=table)

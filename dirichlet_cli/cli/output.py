@@ -2,20 +2,22 @@
 
 import io
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from dirichlet_cli.cli.options import Format
 from dirichlet_cli.errors import InputError
-from dirichlet_cli.files.output import whole_file
+from dirichlet_cli.files.output import check_writable, descriptor_of, is_stream, whole_file
 from dirichlet_cli.files.source import STANDARD_INPUT
 from dirichlet_cli.pipeline.jobs import Input
 from dirichlet_cli.wording import printable
 
+_STANDARD_OUTPUT = Path("-")
 _EXTENSIONS = {
     ".json": Format.JSON,
     ".jsonl": Format.JSON,
@@ -38,9 +40,9 @@ class Output:
         read: Iterable[Input | None] = (),
         default: Format = Format.TABLE,
     ) -> "Output":
-        if path is None or str(path) == "-":
+        if path is None or path == _STANDARD_OUTPUT:
             return cls(chosen or default, None)
-        refuse_overwriting(path, read)
+        _check_destination(path, read)
         chosen = chosen or (_EXTENSIONS.get(path.suffix.lower()) if path.suffix else default)
         if chosen is None:
             raise InputError(
@@ -48,6 +50,15 @@ class Output:
                 "use .json, .csv or .txt, or pass --format",
             )
         return cls(chosen, path)
+
+    @property
+    def is_stream(self) -> bool:
+        """A stream's reader may leave early, which ends the run. So commands write their files first."""
+        return self.path is None or is_stream(self.path)
+
+    @property
+    def is_standard(self) -> bool:
+        return self.path is None or descriptor_of(self.path) == 1
 
     @contextmanager
     def stream(self) -> Iterator[IO[str]]:
@@ -58,6 +69,7 @@ class Output:
         if self.format is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         yield sys.stdout
+        sys.stdout.flush()
 
     def write(
         self, *, json: Iterable[str], csv: Iterable[str], table: Callable[[IO[str]], None] | None = None
@@ -70,7 +82,9 @@ class Output:
                 stream.writelines(csv if self.format is Format.CSV else json)
 
 
-def refuse_overwriting(path: Path, read: Iterable[Input | None]) -> None:
+def _check_destination(path: Path, read: Iterable[Input | None]) -> None:
+    """Refuse before the work is done, not after."""
+    check_writable(path)
     if path.is_file() and any(_is_read_from(each, path) for each in read if isinstance(each, str | Path)):
         raise InputError(
             f"{printable(str(path))} is also an input, and would be lost", "write to another file"
@@ -90,16 +104,30 @@ def _is_read_from(given: str | Path, path: Path) -> bool:
         return False
 
 
-def refuse_sharing(outputs: Mapping[str, Path | None]) -> None:
-    first: dict[Path, str] = {}
-    for flag, path in outputs.items():
-        if path and first.setdefault(path.resolve(), flag) != flag:
-            raise InputError(f"{first[path.resolve()]} and {flag} name the same file", "give each its own")
+def refuse_sharing(output: Output, others: Mapping[str, Path | None]) -> None:
+    """Two results in one file would replace each other, and in one stream they would be mixed."""
+    first = {_identity(output.path or _STANDARD_OUTPUT): "-o" if output.path else "standard output"}
+    for flag, path in others.items():
+        if path is None or path == Path(os.devnull):
+            continue
+        earlier = first.setdefault(_identity(path), flag)
+        if earlier != flag:
+            raise InputError(f"{earlier} and {flag} name the same file", "give each its own")
+
+
+def _identity(path: Path) -> object:
+    """What all the names of one file, or of one stream, have in common."""
+    descriptor = None
+    with suppress(OSError):  # it is new, or its own check will say what is wrong
+        descriptor = 1 if path == _STANDARD_OUTPUT else descriptor_of(path)
+        status = path.stat() if descriptor is None else os.fstat(descriptor)
+        if stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
+    return os.path.normcase(os.path.realpath(path)) if descriptor is None else descriptor
 
 
 def check_plot(path: Path, read: Iterable[Input | None]) -> None:
-    """Refuse before the work is done, not after."""
     from dirichlet_cli.display.figures import format_of
 
     format_of(path)
-    refuse_overwriting(path, read)
+    _check_destination(path, read)

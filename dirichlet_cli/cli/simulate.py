@@ -108,9 +108,16 @@ def simulate(
     if output.format is not Format.CSV:
         raise InputError("a history is written as CSV", "end -o in .csv, or leave --format out")
     length = 1000 if questions is None else questions
-    with progress_bar() as progress:
-        samples = worlds.simulate(world, length, forecasters, seed, progress, outcomes=outcomes, **shape)
-        _write_history(samples, length, output, truth or _beside(output.path), best)
+    truth = truth or _beside(output)
+    refuse_sharing(output, {"--truth": truth, "--best": best})
+    outputs = [output, *(Output.of(Format.CSV, path) if path else None for path in (truth, best))]
+    files = [each if each and not each.is_stream else None for each in outputs]
+    streams = [each if each and each.is_stream else None for each in outputs]
+    # A history may not fit in memory. So that files come first, it is drawn again, from the same seed.
+    for group in filter(any, (files, streams)):
+        with progress_bar() as progress:
+            samples = worlds.simulate(world, length, forecasters, seed, progress, outcomes=outcomes, **shape)
+            _write_history(samples, length, group)
 
 
 def _refuse(kind: str, options: Mapping[str, object]) -> None:
@@ -122,24 +129,21 @@ def _refuse(kind: str, options: Mapping[str, object]) -> None:
         )
 
 
-def _beside(path: Path | None) -> Path | None:
-    if path is None:
+def _beside(output: Output) -> Path | None:
+    if output.path is None or output.is_stream:
         say("note", "the truths are not written: pass --truth FILE for them")
         return None
-    truth = path.with_suffix(".truth.csv")
+    truth = output.path.with_suffix(".truth.csv")
     if truth.exists():
         raise InputError(f"{truth} exists, and the truths would replace it", "name their file with --truth")
     say("note", f"the truths go to {truth}")
     return truth
 
 
-def _write_history(
-    samples: Iterable["Sample"], length: int, output: Output, truth: Path | None, best: Path | None
-) -> None:
+def _write_history(samples: Iterable["Sample"], length: int, outputs: Iterable[Output | None]) -> None:
+    """The outputs are those of the forecasts, the truths and the best aggregates."""
     from dirichlet_cli.files.forecasts.histories import csv_text, tables_of
 
-    refuse_sharing({"-o": output.path or Path("-"), "--truth": truth, "--best": best})
-    outputs = [output, *(Output.of(Format.CSV, path) if path else None for path in (truth, best))]
     with ExitStack() as stack:
         streams = [stack.enter_context(each.stream()) if each else None for each in outputs]
         for batch, tables in enumerate(tables_of(samples, length)):

@@ -1,5 +1,6 @@
 """What all plots share. Importing this needs matplotlib, and says so."""
 
+import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,8 +50,11 @@ def figure(path: Path, width: float, height: float) -> Iterator[Figure]:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         drawing = Figure((width, height), layout="constrained")
         yield drawing
-        with whole_file(path, "wb") as stream:
-            drawing.savefig(stream, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)
+        # Drawing is slow. Done in memory, it leaves no draft if the caller's program is killed meanwhile.
+        picture = io.BytesIO()
+        drawing.savefig(picture, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)
+    with whole_file(path, "wb") as stream:
+        stream.write(picture.getvalue())
 
 
 def use_log_scale(axes: Axes, *names: str) -> None:

@@ -1,10 +1,12 @@
 """Writing results: a file whole or not at all, JSON one object a line, and CSV that stays text."""
 
+import errno
 import json
 import os
 import re
+import stat
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,15 +19,19 @@ from dirichlet_cli.wording import printable
 _PLAIN_NUMBER = re.compile(r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _NEEDS_QUOTES = re.compile(r'[,;|"]')
 _MARKS = [*',;|"', " \0", *(f"\0{start}" for start in " '=+-@#")]
+_MOST_LINKS = 40
 
 
 @contextmanager
 def whole_file(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
-    """A stream that takes the file's place only once it is complete."""
+    """A stream that takes the file's place only once it is complete. Pipes and devices get it as it comes."""
     encoding = None if "b" in mode else "utf-8"
-    try:
-        if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
-            with path.open(mode, encoding=encoding) as stream:
+    with _naming_in_faults(path):
+        if is_stream(path):
+            # Opening /dev/stdout anew would empty a log that the shell opened for appending.
+            descriptor = descriptor_of(path)
+            file = path if descriptor is None else os.dup(descriptor)
+            with open(file, mode, encoding=encoding) as stream:  # noqa: PTH123
                 yield stream
             return
         target = path.resolve()
@@ -38,6 +44,43 @@ def whole_file(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Raise now what `whole_file` is sure to raise once the work is done."""
+    with _naming_in_faults(path):
+        if not is_stream(path):
+            folder = path.resolve().parent
+            folder.stat()
+            if not os.access(folder, os.W_OK):
+                raise OSError(errno.EACCES, "its folder is read-only")
+        elif stat.S_ISDIR(path.stat().st_mode):
+            raise OSError(errno.EISDIR, "it is a folder")
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a pipe, a device or an open descriptor, none of which may be replaced."""
+    with suppress(FileNotFoundError):
+        return descriptor_of(path) is not None or not stat.S_ISREG(path.stat().st_mode)
+    return False
+
+
+def descriptor_of(path: Path) -> int | None:
+    """The open descriptor that a path such as /dev/stdout or /dev/fd/3 stands for."""
+    # One link at a time, since the last leads on to the file that the descriptor has open.
+    for _ in range(_MOST_LINKS):
+        if path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd"):
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
+
+
+@contextmanager
+def _naming_in_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         remedy = "check the folder, its permissions and the free space"
         raise InputError(f"cannot be written: {error.strerror}", remedy, place=printable(str(path))) from None
