@@ -7,7 +7,7 @@ import stat
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -114,14 +114,7 @@ def _rereadable(name: str, stream: IO[bytes], encoding: str | None, stack: ExitS
     if len(start) < LARGE:
         return Source.of_bytes(name, start, encoding)
     if not stat.S_ISREG(os.fstat(stream.fileno()).st_mode) or stream.tell() != len(start):
-        import shutil
-        import tempfile
-
-        spool = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        spool.write(start)
-        shutil.copyfileobj(stream, spool, 1 << 20)
-        spool.flush()
-        stream = spool
+        stream = stack.enter_context(_temporary_copy(start, stream))
     lock = threading.Lock()
     return Source(
         name,
@@ -129,6 +122,27 @@ def _rereadable(name: str, stream: IO[bytes], encoding: str | None, stack: ExitS
         lambda: io.BufferedReader(_Cursor(stream, lock), 1 << 20),
         encoding,
     )
+
+
+def _temporary_copy(start: bytes, rest: IO[bytes]) -> IO[bytes]:
+    import shutil
+    import tempfile
+
+    copy = None
+    try:
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        copy.write(start)
+        shutil.copyfileobj(rest, copy, 1 << 20)
+        copy.flush()
+    except OSError as error:
+        if copy is not None:
+            with suppress(OSError):  # closing tries the same write again
+                copy.close()
+        raise InputError(
+            f"the temporary folder cannot hold a copy of it: {error.strerror}",
+            "free some space there, set TMPDIR to another folder, or give a file in place of the pipe",
+        ) from None
+    return copy
 
 
 class _Cursor(io.RawIOBase):
