@@ -7,7 +7,10 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import process as pools
+from contextlib import suppress
 from fractions import Fraction
+from unittest import mock
 
 import oracle
 import pytest
@@ -16,6 +19,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dirichlet_cli as api
+from dirichlet_cli.pipeline import workers as spreading
 
 PRIOR = {"a": Fraction(1, 2), "b": Fraction(2), "c": Fraction(1, 3)}
 
@@ -156,6 +160,100 @@ def test_a_disturbed_pool_ends_without_a_result_or_a_traceback(victim, tmp_path)
     output, errors = process.communicate(timeout=60)
     assert (process.returncode, output) == (2 if victim == "a worker" else 130, "")
     assert "Traceback" not in errors
+
+
+ENDLESS = """
+import multiprocessing, os, pathlib, signal, sys, time
+from dirichlet_cli.cli.app import main
+from dirichlet_cli.pipeline import aggregate, combine
+
+def hang(*_):
+    pathlib.Path(__file__).with_name(f"{os.getpid()}.busy").touch()
+    time.sleep(600)
+
+sound_accounts = aggregate.sound_accounts
+def only_the_first_ends(source, *rest):
+    return sound_accounts(source, *rest) if source.name.endswith("0.csv") else hang()
+
+aggregate.sound_accounts = only_the_first_ends
+if "--combine" in sys.argv:  # the signal finds the parent at work, and not waiting for the pool
+    combine._add = hang
+if __name__ == "__main__":
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup, or in the background
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    multiprocessing.set_start_method(sys.argv.pop())
+    main()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it kills processes")
+@pytest.mark.parametrize(
+    ("name", "method", "flags"),
+    [
+        *[(name, "fork", []) for name in ("SIGTERM", "SIGKILL", "SIGHUP", "SIGINT")],
+        ("SIGTERM", "fork", ["--combine"]),
+        ("SIGTERM", "spawn", []),
+        ("SIGKILL", "spawn", []),
+        ("SIGKILL", "forkserver", []),
+    ],
+)
+def test_a_signal_to_the_parent_alone_ends_its_busy_workers(name, method, flags, tmp_path):
+    (script := tmp_path / "endless.py").write_text(ENDLESS)
+    paths = [tmp_path / f"{number}.csv" for number in range(5)]
+    for path in paths:
+        path.write_text("# prior: 1\np_x,p_y,b\n" + "4/5,1/5,39/55\n" * 5000)
+    with started([sys.executable, script, "aggregate", *paths, "--jobs", "2", *flags, method]) as process:
+        try:
+            wait_for(lambda: len(list(tmp_path.glob("*.busy"))) == 2 + len(flags))
+            process.send_signal(number := getattr(signal, name))
+            output, errors = process.communicate(timeout=60)  # the pipes stay open while any worker lives
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    assert (process.returncode, output) == (-number if name == "SIGKILL" else 128 + number, "")
+    assert errors == "" or (name == "SIGKILL" and "Traceback" not in errors)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+def test_an_interrupted_pool_does_not_wait_for_the_rest_of_a_result():
+    program = """
+import multiprocessing, os, time
+from dirichlet_cli.pipeline.workers import _processes
+
+def send_half():
+    os.write(executor._result_queue._writer.fileno(), (1000).to_bytes(4) + b"half")
+    sent.set()
+    time.sleep(600)
+
+multiprocessing.set_start_method("fork")
+sent = multiprocessing.Event()
+with _processes(2) as executor:
+    executor.submit(send_half)
+    sent.wait()
+    raise SystemExit(7)
+"""
+    assert subprocess.run([sys.executable, "-c", program], timeout=60).returncode == 7
+
+
+def test_a_script_without_a_main_guard_is_told_so(tmp_path):
+    paths = list(map(str, saved(shards(random.Random(0), 2, 2)[0], tmp_path)))
+    (script := tmp_path / "unguarded.py").write_text(
+        "import multiprocessing, dirichlet_cli\n"
+        "multiprocessing.set_start_method('spawn', force=True)\n"
+        f"dirichlet_cli.aggregate({paths}, combine=True, jobs=2)\n"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
+    assert "InputError: a worker process could not start" in done.stderr
+    assert "lack of memory" not in done.stderr
+
+
+def test_windows_gets_no_more_workers_than_it_allows():
+    with (
+        mock.patch.object(pools, "ProcessPoolExecutor") as executor,
+        mock.patch.object(spreading, "sys", platform="win32"),
+        spreading._processes(100),
+    ):
+        assert executor.call_args.args == (61,)
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -3,7 +3,6 @@
 import gc
 import io
 import os
-import signal
 import sys
 from collections.abc import Iterable
 from importlib import import_module
@@ -12,7 +11,7 @@ from typing import Annotated
 import typer
 
 from dirichlet_cli import __version__
-from dirichlet_cli.cli.exits import exits_on_faults
+from dirichlet_cli.cli.exits import exits_on_faults, handle_signals, stand_in_for_closed_streams
 
 COMMANDS = (
     "aggregate",
@@ -74,10 +73,8 @@ def build(commands: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
-    # A closed pipe ends the run quietly; Typer would exit 1, which reads as a verdict.
-    if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    stand_in_for_closed_streams()
+    handle_signals()
     # Idle BLAS threads spin on the cores that the screen needs, and a run makes few reference cycles.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(1_000_000, 100, 100)
@@ -89,7 +86,6 @@ def main() -> None:
             # Setting up a command takes time, so a run sets up only its own.
             build([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="dagg")
         finally:
-            sys.stdout.flush()
             _leave_memory_to_the_system()
 
 
