@@ -1,8 +1,9 @@
 PYTHON ?= python3
+FUZZ_SECONDS ?= 600
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test lint docs bench fuzz
 
 demo: .venv/core
 	$(BIN)/dagg aggregate examples/weather.json examples/weather-confident.json
@@ -24,6 +25,12 @@ docs: .venv/test
 bench: .venv/bench
 	$(BIN)/python benchmarks/suite.py $(SECTIONS)
 
+# What it learns stays in .venv/corpus for the next run, and an input that fails is saved in .venv/.
+fuzz: .venv/fuzz
+	@mkdir -p .venv/corpus
+	$(BIN)/python tests/fuzz_readers.py .venv/corpus examples \
+		-max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=.venv/
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -33,6 +40,6 @@ $(BIN)/python:
 
 .venv/lint: .venv/test
 
-.venv/test .venv/lint .venv/bench: .venv/%: pyproject.toml | $(BIN)/python
+.venv/test .venv/lint .venv/bench .venv/fuzz: .venv/%: pyproject.toml | $(BIN)/python
 	$(INSTALL) ".[$*]"
 	@touch $@

@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing of the number grammar and the readers. It also holds the two paths to each other.
 
-pip install atheris
-python tests/fuzz_readers.py CORPUS_FOLDER examples -max_total_time=600 -timeout=20
+make fuzz FUZZ_SECONDS=60
+.venv/bin/python tests/fuzz_readers.py .venv/crash-…   # tries a saved input again
 """
 
 import sys
