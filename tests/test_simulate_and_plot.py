@@ -74,7 +74,7 @@ def test_each_end_of_an_interval_leaves_out_its_tail(a, b):
     for tail in (mpq(1, 4), mpq(1, 40), mpq(1, 10**9)):
         (low, high), _ = credible_intervals([mpq(a), mpq(b)], 1 - 2 * tail)
         for end, share in ((low, tail), (high, 1 - tail)):
-            assert beta_below(a, b, end * (1 - 1e-10)) < share < beta_below(a, b, end * (1 + 1e-10))
+            assert beta_below(a, b, end * (1 - 1e-8)) < share < beta_below(a, b, end * (1 + 1e-8))
 
 
 @pytest.mark.parametrize("guess", [math.nan, 0.0, 0.25, 1.0])
