@@ -2,7 +2,9 @@
 
 import json
 import math
+import runpy
 from collections import Counter, defaultdict
+from types import SimpleNamespace
 
 import jsonschema
 import numpy as np
@@ -18,6 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::dirichlet_cli.DaggWarning")
 
 HISTORY = ROOT / "examples/history.csv", ROOT / "examples/history.truth.csv"
 STORED = ROOT / "tests/stored"
+RARE = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks/rare_events.py")))
 
 
 def history(*questions):
@@ -249,6 +252,28 @@ def test_auto_on_30_questions_loses_little_where_the_mean_is_best():
         pooled = api.pool(history(*past[30:])[0], model=api.learn(*history(*past[:30])))
         excess.append(2 * np.square([each["yes"] for each in pooled.values()] - chances[30:]).mean())
     assert np.mean(excess) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("world", "rate", "seeds"),
+    [
+        ("logit-normal", 0.01, range(4)),
+        ("wide logit-normal, large noise", 0.02, range(34, 38)),
+        ("wide beta, large factors, dates", 0.02, range(16, 20)),
+        ("either label", 0.02, range(4, 8)),
+        ("three outcomes", 0.01, range(4)),
+        ("no events", 0.02, range(4)),
+    ],
+)
+def test_auto_loses_little_to_the_mean_on_a_few_rare_events(world, rate, seeds):
+    """Among the seeds are histories on which a bold member is lucky."""
+    losses = list(RARE.losses(RARE.WORLDS[world], rate, seeds))
+    assert np.mean(losses) <= 0.02
+    assert max(losses) <= 0.15
+
+
+def test_auto_corrects_a_bias_once_it_has_seen_many_rare_events():
+    assert max(RARE.losses(RARE.World(spread=1, bias=1), 0.02, range(2), questions=2000)) < -0.05
 
 
 @pytest.mark.parametrize(

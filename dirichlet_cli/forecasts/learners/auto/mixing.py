@@ -9,11 +9,14 @@ from dirichlet_cli.forecasts import pools
 from dirichlet_cli.forecasts.learners.auto.members import Recipe
 from dirichlet_cli.forecasts.learners.auto.view import Lesson
 from dirichlet_cli.forecasts.panel import History
-from dirichlet_cli.forecasts.scores import one_hot, squared_length
+from dirichlet_cli.forecasts.scores import brier, one_hot, squared_length
 from dirichlet_cli.forecasts.splits import Split, random_splits
 
 _PRIOR_QUESTIONS = 40
 """The cautious member counts as right on this many questions."""
+_ENOUGH_EVENTS = 15
+_USUAL_EVENT_RATE = 0.15
+"""Events are not rare from this many a question, as where the favourite wins about four times in five."""
 _FOLDS = 5
 _SHORT_HISTORY = 200
 """Below this there are twice as many folds, so that each fit sees nearly all of it."""
@@ -37,7 +40,32 @@ def mix(history: History, recipes: Sequence[Recipe], floor: float) -> Array:
     shares = _best_shares(
         np.concatenate(errors, axis=2), cautious, _PRIOR_QUESTIONS * _redundancy(history) / len(history)
     )
+    earned = _earned(history)
+    shares = earned * shares + (1 - earned) * mean
     return pools.normalized(np.where(shares < _LEAST_SHARE, 0, shares))
+
+
+def _earned(history: History) -> float:
+    """How much of the mix the history may decide, from 0 to 1. The rest stays with the mean.
+
+    Where events are rare, the few that happened choose the shares. A bold member that called one by luck says
+    almost 0 on every other past question, so neither the folds nor the caution see what its false alarms will
+    cost, which can be several times the mean's whole score. Hence a limit on the shares themselves.
+    """
+    enough = min(_ENOUGH_EVENTS, _USUAL_EVENT_RATE * len(history))
+    # Squared, since one event more or less sways a fit most where there are fewest.
+    return min(_events(history) / enough, 1) ** 2
+
+
+def _events(history: History) -> float:
+    """The surprises that the mean met, or those that it expected if they are more: their absence tells too.
+
+    Half a Brier score is about 1 where an unlikely outcome happened and about 0 where the favourite did,
+    whichever label either has.
+    """
+    mean = pools.mean(history.panel)
+    met, expected = brier(mean, history.truth), 1 - squared_length(mean)
+    return float(max(met.sum(), expected.sum()) / 2)
 
 
 def _splits(history: History) -> Iterator[Split]:
