@@ -43,6 +43,7 @@ def aggregate(
         ),
     ] = None,
     ignore: shared.Ignore = None,
+    exact_labels: shared.ExactLabels = False,
     encoding: shared.Encoding = None,
     output_format: shared.OutputFormat = None,
     output_file: shared.OutputFile = None,
@@ -57,7 +58,7 @@ def aggregate(
     Examples:
       dagg aggregate examples/weather.json
       dagg aggregate examples/votes.csv --interval 0.95 --format csv
-      dagg aggregate examples/weather.json examples/weather-confident.json --combine --normalize
+      dagg aggregate examples/weather*.json --combine --normalize --ignore name
       dagg report examples/sightings.counts.csv | dagg aggregate --format json
     """
     options = Options.among(locals())

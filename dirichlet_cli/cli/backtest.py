@@ -42,6 +42,7 @@ def backtest(
     where: common.Where = None,
     percent: common.Percent = False,
     ignore: shared.Ignore = None,
+    exact_labels: shared.ExactLabels = False,
     encoding: shared.Encoding = None,
     output_format: shared.OutputFormat = None,
     output_file: shared.OutputFile = None,
@@ -70,7 +71,9 @@ def backtest(
         run = job.backtest(
             path,
             truth,
-            read_options(where=where, percent=percent, ignore=ignore, encoding=encoding),
+            read_options(
+                where=where, percent=percent, ignore=ignore, encoding=encoding, exact_labels=exact_labels
+            ),
             methods=method,
             gap=gap,
             seed=seed,

@@ -22,6 +22,7 @@ def learn(
     where: common.Where = None,
     percent: common.Percent = False,
     ignore: shared.Ignore = None,
+    exact_labels: shared.ExactLabels = False,
     encoding: shared.Encoding = None,
     output_format: Annotated[
         Literal["table", "json"],
@@ -45,7 +46,9 @@ def learn(
 
     [path] = inputs([forecasts], beside=[truth])
     output = Output.of(Format.JSON, output_file, [path, truth])
-    options = read_options(where=where, percent=percent, ignore=ignore, encoding=encoding)
+    options = read_options(
+        where=where, percent=percent, ignore=ignore, encoding=encoding, exact_labels=exact_labels
+    )
     run = job.learn(path, truth, options, method, floor=floor, epsilon=epsilon, gamma=gamma)
     say_notes(run)
     [learned] = run.results

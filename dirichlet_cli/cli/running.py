@@ -1,15 +1,13 @@
 """What every command does around its job: finding its input, reporting and exiting."""
 
-import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 import typer
 
-from dirichlet_cli.cli.exits import ONLY_BOUNDS, code_of, gravest, say
+from dirichlet_cli.cli.exits import ONLY_BOUNDS, code_of, gravest, say, surviving_closed_pipes
 from dirichlet_cli.display.progress import progress_bar
 from dirichlet_cli.errors import InputError
 from dirichlet_cli.files.output import json_line
@@ -43,24 +41,14 @@ def run_each(given: Sequence[Input], job: Job[_Result], *, says_faults: bool = T
 def run_all(
     job: Callable[[Progress], Iterable[Run[_Result]]], *, says_faults: bool = True
 ) -> list[Run[_Result]]:
-    with progress_bar() as progress, _surviving_lost_peers():
+    # A worker that dies breaks a pipe too, and that must not end the run as a closed output does.
+    with progress_bar() as progress, surviving_closed_pipes():
         runs = list(job(progress))
     for run in runs:
         say_notes(run)
         if says_faults:
             _say_some("error", [fault.lines() for fault in run.faults])
     return runs
-
-
-@contextmanager
-def _surviving_lost_peers() -> Iterator[None]:
-    """A worker that dies breaks a pipe too, and that must not end the run as a closed output does."""
-    earlier = signal.signal(signal.SIGPIPE, signal.SIG_IGN) if hasattr(signal, "SIGPIPE") else None
-    try:
-        yield
-    finally:
-        if earlier is not None:
-            signal.signal(signal.SIGPIPE, earlier)
 
 
 def say_notes(run: Run[Any]) -> None:
