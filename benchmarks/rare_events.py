@@ -11,12 +11,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from dirichlet_cli.arrays import Array
-from dirichlet_cli.forecasts import pools
-from dirichlet_cli.forecasts.learners.auto import Auto
-from dirichlet_cli.forecasts.panel import History, Panel
-from dirichlet_cli.forecasts.scores import squared_length
-from dirichlet_cli.forecasts.settings import Settings
+from dirichlet_cli.core.arrays import Array
+from dirichlet_cli.forecasts.engine import pools
+from dirichlet_cli.forecasts.engine.learners.auto import Auto
+from dirichlet_cli.forecasts.engine.panel import History, Panel
+from dirichlet_cli.forecasts.engine.scores import squared_length
+from dirichlet_cli.forecasts.engine.settings import Settings
 
 FORECASTERS = 10
 NEW_QUESTIONS = 3000

@@ -29,12 +29,12 @@ if TYPE_CHECKING:
         simulate,
         verify_truthful,
     )
-    from dirichlet_cli.errors import DaggError, DaggWarning, InputError, UnreachableError
-    from dirichlet_cli.forecasts.learners.model import Model
-    from dirichlet_cli.forecasts.results import Backtest, Pooled
+    from dirichlet_cli.core.errors import DaggError, DaggWarning, InputError, UnreachableError
+    from dirichlet_cli.forecasts.engine.learners.model import Model
+    from dirichlet_cli.forecasts.results.shapes import Backtest, Pooled
+    from dirichlet_cli.society.engine.truthfulness import Verdict
     from dirichlet_cli.society.models import Society, Type
-    from dirichlet_cli.society.results import Aggregate, Recovery, Settlement
-    from dirichlet_cli.society.truthfulness import Verdict
+    from dirichlet_cli.society.results.summary import Aggregate, Recovery, Settlement
 
 __all__ = [
     "Aggregate",
@@ -71,7 +71,7 @@ __all__ = [
     "verify_truthful",
 ]
 
-_HOMES = ("errors", "society.models", "api.societies", "api.forecasts")
+_HOMES = ("core.errors", "society.models", "api.societies", "api.forecasts")
 
 
 def __getattr__(name: str) -> object:

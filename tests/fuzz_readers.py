@@ -13,17 +13,12 @@ import atheris
 with atheris.instrument_imports(include=["dirichlet_cli"]):
     from helpers import path_for, run
 
-    import dirichlet_cli.files.bulk.csv_columns
-    import dirichlet_cli.files.bulk.json_columns
-    import dirichlet_cli.files.bulk.long_columns
-    import dirichlet_cli.pipeline.bulk
-    import dirichlet_cli.pipeline.counts  # noqa: F401
     from dirichlet_cli.api.forecasts import pool
-    from dirichlet_cli.errors import DaggWarning, InputError
-    from dirichlet_cli.files.societies import societies_json
-    from dirichlet_cli.files.source import Source
-    from dirichlet_cli.pipeline.report import report
-    from dirichlet_cli.rational import parse
+    from dirichlet_cli.core.errors import DaggWarning, InputError
+    from dirichlet_cli.core.numbers import parse
+    from dirichlet_cli.society.jobs.report import report
+    from dirichlet_cli.society.results.reports import societies_json
+    from dirichlet_cli.tables.source import Source
 
 
 def answers(data, large):

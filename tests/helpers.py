@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
-from dirichlet_cli.files import source, table
-from dirichlet_cli.pipeline import aggregate as aggregating
-from dirichlet_cli.pipeline.options import Options
+from dirichlet_cli.society.jobs import aggregate as aggregating
+from dirichlet_cli.society.options import Options
+from dirichlet_cli.tables import source, table
+from dirichlet_cli.tables.tokeniser.cells import Cells
+from dirichlet_cli.tables.tokeniser.numbers import read_numbers
 
 ROOT = Path(__file__).parent.parent
 ENVIRONMENT = os.environ | {
@@ -66,3 +68,7 @@ def fault_of(text, large=False, **options):
     done = run(text, large, **options)
     assert not done.results
     return done.faults[0]
+
+
+def in_bulk(texts):
+    return read_numbers(Cells.of(texts, bytes.decode), decimal_comma=False)

@@ -11,8 +11,8 @@ import jsonschema
 import pytest
 from helpers import ENVIRONMENT, ROOT, dagg, json_lines
 
-from dirichlet_cli import limits
 from dirichlet_cli.cli.app import COMMANDS
+from dirichlet_cli.core import limits
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CONSOLE = re.compile(r"(?s)(?<=```console\n).*?(?=```)")

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from dirichlet_cli.api.runs import Path, in_own_context, results
-from dirichlet_cli.files.forecasts.histories import Columns, tables_of
-from dirichlet_cli.files.forecasts.models import model_json, read_model
-from dirichlet_cli.files.output import whole_file
-from dirichlet_cli.forecasts.curves import Curve
-from dirichlet_cli.forecasts.learners.model import Model
-from dirichlet_cli.forecasts.results import Backtest, Pooled
-from dirichlet_cli.forecasts.sample_size import Need, needs
-from dirichlet_cli.pipeline.forecasts import learn as learning
-from dirichlet_cli.pipeline.forecasts import pool as pooling
-from dirichlet_cli.pipeline.forecasts import worlds
-from dirichlet_cli.pipeline.forecasts.reading import read_options
-from dirichlet_cli.pipeline.forecasts.sample_size import problem_of
+from dirichlet_cli.forecasts.engine.curves import Curve
+from dirichlet_cli.forecasts.engine.learners.model import Model
+from dirichlet_cli.forecasts.engine.sample_size import Need, needs
+from dirichlet_cli.forecasts.jobs import learn as learning
+from dirichlet_cli.forecasts.jobs import pool as pooling
+from dirichlet_cli.forecasts.jobs import worlds
+from dirichlet_cli.forecasts.jobs.sample_size import problem_of
+from dirichlet_cli.forecasts.read.history import read_options
+from dirichlet_cli.forecasts.read.models import model_json, read_model
+from dirichlet_cli.forecasts.results.shapes import Backtest, Pooled
+from dirichlet_cli.forecasts.results.simulated import Columns, tables_of
+from dirichlet_cli.output.files import whole_file
 
 
 class TableKeywords(TypedDict, total=False):
@@ -119,7 +119,7 @@ def backtest(
     **options: Unpack[TableKeywords],
 ) -> Backtest:
     """Every method's scores out of sample, on the same questions."""
-    from dirichlet_cli.pipeline.forecasts import backtest as job
+    from dirichlet_cli.forecasts.jobs import backtest as job
 
     run = job.backtest(
         forecasts,
@@ -138,7 +138,7 @@ def backtest(
     )
     [result] = results(run)
     if plot is not None:
-        from dirichlet_cli.display.forecasts.backtest_plot import plot_backtest
+        from dirichlet_cli.forecasts.results.backtest_plot import plot_backtest
 
         plot_backtest(result, pathlib.Path(plot))
     return result
@@ -192,7 +192,7 @@ def learning_curve(
         **shape,
     )
     if plot is not None:
-        from dirichlet_cli.display.forecasts.curve_plot import plot_curves
+        from dirichlet_cli.forecasts.results.curve_plot import plot_curves
 
         plot_curves(run.results, pathlib.Path(plot))
     return results(run)

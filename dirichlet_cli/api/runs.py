@@ -8,8 +8,8 @@ from typing import ParamSpec, TypeVar
 
 import gmpy2
 
-from dirichlet_cli.errors import DaggWarning
-from dirichlet_cli.pipeline.jobs import Run
+from dirichlet_cli.core.errors import DaggWarning
+from dirichlet_cli.core.job import Run
 
 _Result = TypeVar("_Result")
 _Arguments = ParamSpec("_Arguments")

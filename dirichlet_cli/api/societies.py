@@ -8,24 +8,24 @@ from typing import Any, TypedDict, TypeVar, Unpack
 from pydantic import ValidationError
 
 from dirichlet_cli.api.runs import Path, in_own_context, results
-from dirichlet_cli.errors import InputError
-from dirichlet_cli.files.output import json_line
-from dirichlet_cli.files.source import Source
-from dirichlet_cli.labels import by_label
-from dirichlet_cli.pipeline import aggregate as aggregating
-from dirichlet_cli.pipeline import load as loading
-from dirichlet_cli.pipeline import recover as recovering
-from dirichlet_cli.pipeline import report as reporting
-from dirichlet_cli.pipeline import score as scoring
-from dirichlet_cli.pipeline import simulate as simulating
-from dirichlet_cli.pipeline import verify as verifying
-from dirichlet_cli.pipeline.jobs import Input, Run
-from dirichlet_cli.pipeline.options import Options
-from dirichlet_cli.pipeline.workers import Workers
+from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.core.job import Input, Run
+from dirichlet_cli.core.labels import by_label
+from dirichlet_cli.core.workers import Workers
+from dirichlet_cli.output.files import json_line
+from dirichlet_cli.society.engine.rules import Rule
+from dirichlet_cli.society.engine.truthfulness import Verdict
+from dirichlet_cli.society.jobs import aggregate as aggregating
+from dirichlet_cli.society.jobs import load as loading
+from dirichlet_cli.society.jobs import recover as recovering
+from dirichlet_cli.society.jobs import report as reporting
+from dirichlet_cli.society.jobs import score as scoring
+from dirichlet_cli.society.jobs import simulate as simulating
+from dirichlet_cli.society.jobs import verify_truthful as verifying
 from dirichlet_cli.society.models import Counts, Setting, Society, Type, faults_of
-from dirichlet_cli.society.results import Aggregate, Recovery, Settlement
-from dirichlet_cli.society.rules import Rule
-from dirichlet_cli.society.truthfulness import Verdict
+from dirichlet_cli.society.options import Options
+from dirichlet_cli.society.results.summary import Aggregate, Recovery, Settlement
+from dirichlet_cli.tables.source import Source
 
 _Result = TypeVar("_Result")
 
@@ -87,7 +87,7 @@ def aggregate_all(
 @in_own_context
 def plot(societies: Given | Iterable[Given], path: Path, **options: Unpack[AggregateKeywords]) -> None:
     """Draw q, its intervals and the reports, as PNG or SVG. It needs the plot extra."""
-    from dirichlet_cli.display.aggregate_plot import plot_aggregates
+    from dirichlet_cli.society.results.aggregate_plot import plot_aggregates
 
     options.setdefault("interval", "0.95")
     plot_aggregates(results(_aggregated(societies, with_reports=True, **options)), pathlib.Path(path))

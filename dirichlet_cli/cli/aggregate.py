@@ -3,12 +3,12 @@ from typing import IO, Annotated
 from typer import Option
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.output import Output, check_plot, refuse_sharing
 from dirichlet_cli.cli.running import finish, inputs, run_all, timed
-from dirichlet_cli.files.aggregates import aggregate_json, aggregates_csv
-from dirichlet_cli.pipeline import aggregate as job
-from dirichlet_cli.pipeline.options import Options
-from dirichlet_cli.pipeline.workers import Workers
+from dirichlet_cli.core.workers import Workers
+from dirichlet_cli.output.destination import Output, check_plot, refuse_sharing
+from dirichlet_cli.society.jobs import aggregate as job
+from dirichlet_cli.society.options import Options
+from dirichlet_cli.society.results.aggregate_lines import aggregate_json, aggregates_csv
 
 
 def aggregate(
@@ -84,12 +84,12 @@ def aggregate(
     with_file = len(runs) > 1
 
     def table(stream: IO[str]) -> None:
-        from dirichlet_cli.display.aggregates import show_aggregates
+        from dirichlet_cli.society.results.aggregate import show_aggregates
 
         show_aggregates(runs, stream)
 
     if results and plot:
-        from dirichlet_cli.display.aggregate_plot import plot_aggregates
+        from dirichlet_cli.society.results.aggregate_plot import plot_aggregates
 
         plot_aggregates(results, plot)
     if results:

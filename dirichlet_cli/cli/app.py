@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from dirichlet_cli import __version__
-from dirichlet_cli.cli.exits import exits_on_faults, handle_signals, stand_in_for_closed_streams
+from dirichlet_cli.cli.shell import exits_on_faults, handle_signals, stand_in_for_closed_streams
 
 COMMANDS = (
     "aggregate",

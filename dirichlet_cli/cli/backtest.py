@@ -6,10 +6,10 @@ from typer import Option
 from dirichlet_cli.cli import forecast_options as common
 from dirichlet_cli.cli import options as shared
 from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.output import Output, check_plot, refuse_sharing
+from dirichlet_cli.cli.progress import progress_bar
 from dirichlet_cli.cli.running import inputs, say_notes, timed
-from dirichlet_cli.display.progress import progress_bar
-from dirichlet_cli.files.forecasts.writing import backtest_csv, backtest_json, predictions_csv
+from dirichlet_cli.forecasts.results.writing import backtest_csv, backtest_json, predictions_csv
+from dirichlet_cli.output.destination import Output, check_plot, refuse_sharing
 
 
 def backtest(
@@ -58,8 +58,8 @@ def backtest(
       dagg backtest examples/history.csv --truth examples/history.truth.csv --forecasters
       dagg backtest examples/hub --format csv
     """
-    from dirichlet_cli.pipeline.forecasts import backtest as job
-    from dirichlet_cli.pipeline.forecasts.reading import read_options
+    from dirichlet_cli.forecasts.jobs import backtest as job
+    from dirichlet_cli.forecasts.read.history import read_options
 
     [path] = inputs([forecasts], beside=[truth])
     output = Output.of(output_format, output_file, [path, truth])
@@ -90,7 +90,7 @@ def backtest(
     [result] = run.results
 
     def table(stream: IO[str]) -> None:
-        from dirichlet_cli.display.forecasts.backtests import show_backtest
+        from dirichlet_cli.forecasts.results.backtest import show_backtest
 
         show_backtest(run, stream)
 
@@ -100,7 +100,7 @@ def backtest(
                 stream.writelines(predictions_csv(result.predictions))
 
     if plot:
-        from dirichlet_cli.display.forecasts.backtest_plot import plot_backtest
+        from dirichlet_cli.forecasts.results.backtest_plot import plot_backtest
 
         plot_backtest(result, plot)
     if not predictions_output.is_stream:

@@ -1,11 +1,11 @@
 from typing import IO
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.output import Output
 from dirichlet_cli.cli.running import finish, inputs, run_each, timed
-from dirichlet_cli.files.findings import findings_csv, findings_json
-from dirichlet_cli.pipeline import check as job
-from dirichlet_cli.pipeline.options import Options
+from dirichlet_cli.output.destination import Output
+from dirichlet_cli.society.jobs import check as job
+from dirichlet_cli.society.options import Options
+from dirichlet_cli.society.results.finding_lines import findings_csv, findings_json
 
 
 def check(
@@ -41,7 +41,7 @@ def check(
     findings = [job.findings_of(run) for run in runs]
 
     def table(stream: IO[str]) -> None:
-        from dirichlet_cli.display.findings import show_findings
+        from dirichlet_cli.society.results.findings import show_findings
 
         show_findings(findings, runs, stream)
 

@@ -6,8 +6,8 @@ from typer import Option
 from dirichlet_cli.cli import forecast_options as common
 from dirichlet_cli.cli import options as shared
 from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.output import Output
 from dirichlet_cli.cli.running import inputs, say_notes
+from dirichlet_cli.output.destination import Output
 
 
 def learn(
@@ -40,9 +40,9 @@ def learn(
       dagg learn examples/history.csv --truth examples/history.truth.csv -o model.json
       dagg pool examples/history.csv --model model.json -o pooled.csv
     """
-    from dirichlet_cli.files.forecasts.models import model_json, summary_json
-    from dirichlet_cli.pipeline.forecasts import learn as job
-    from dirichlet_cli.pipeline.forecasts.reading import read_options
+    from dirichlet_cli.forecasts.jobs import learn as job
+    from dirichlet_cli.forecasts.read.history import read_options
+    from dirichlet_cli.forecasts.read.models import model_json, summary_json
 
     [path] = inputs([forecasts], beside=[truth])
     output = Output.of(Format.JSON, output_file, [path, truth])
@@ -58,6 +58,6 @@ def learn(
     if output_format == "json":
         screen.write(summary_json(learned))
     else:
-        from dirichlet_cli.display.forecasts.models import show_learned
+        from dirichlet_cli.forecasts.results.learned import show_learned
 
         show_learned(run, screen)

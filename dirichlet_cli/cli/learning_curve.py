@@ -4,11 +4,11 @@ from typer import Option
 
 from dirichlet_cli.cli import forecast_options as common
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.output import Output, check_plot, refuse_sharing
+from dirichlet_cli.cli.progress import progress_bar
 from dirichlet_cli.cli.running import say_notes, timed
-from dirichlet_cli.display.progress import progress_bar
-from dirichlet_cli.files.forecasts.writing import curve_json, curves_csv
-from dirichlet_cli.forecasts.settings import WORLDS
+from dirichlet_cli.forecasts.engine.settings import WORLDS
+from dirichlet_cli.forecasts.results.writing import curve_json, curves_csv
+from dirichlet_cli.output.destination import Output, check_plot, refuse_sharing
 
 
 def learning_curve(
@@ -59,7 +59,7 @@ def learning_curve(
       dagg learning-curve --world correlated --method empirical,independent,mean
       dagg learning-curve --world checkerboard --forecasters 2,4,6 --plot curves.png
     """
-    from dirichlet_cli.pipeline.forecasts import worlds as job
+    from dirichlet_cli.forecasts.jobs import worlds as job
 
     output = Output.of(output_format, output_file)
     if plot:
@@ -84,12 +84,12 @@ def learning_curve(
     say_notes(run)
 
     def table(stream: IO[str]) -> None:
-        from dirichlet_cli.display.forecasts.curves import show_curves
+        from dirichlet_cli.forecasts.results.curves import show_curves
 
         show_curves(run, stream)
 
     if plot:
-        from dirichlet_cli.display.forecasts.curve_plot import plot_curves
+        from dirichlet_cli.forecasts.results.curve_plot import plot_curves
 
         plot_curves(run.results, plot)
     lines = (timed(curve_json(curve), run, timing) for curve in run.results)

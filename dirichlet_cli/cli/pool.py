@@ -5,9 +5,9 @@ from typer import Option
 
 from dirichlet_cli.cli import forecast_options as common
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.output import Output
 from dirichlet_cli.cli.running import inputs, say_notes, timed
-from dirichlet_cli.files.forecasts.writing import pooled_csv, pooled_json
+from dirichlet_cli.forecasts.results.writing import pooled_csv, pooled_json
+from dirichlet_cli.output.destination import Output
 
 
 def pool(
@@ -54,8 +54,8 @@ def pool(
       dagg pool examples/panel.csv --method geometric --recency --format csv
       dagg pool examples/hub --method median --where horizon=1 --format csv
     """
-    from dirichlet_cli.pipeline.forecasts import pool as job
-    from dirichlet_cli.pipeline.forecasts.reading import read_options
+    from dirichlet_cli.forecasts.jobs import pool as job
+    from dirichlet_cli.forecasts.read.history import read_options
 
     [path] = inputs([forecasts], beside=[model, weights])
     output = Output.of(output_format, output_file, [path, model, weights])
@@ -76,7 +76,7 @@ def pool(
     [pooled] = run.results
 
     def table(stream: IO[str]) -> None:
-        from dirichlet_cli.display.forecasts.pools import show_pooled
+        from dirichlet_cli.forecasts.results.pooled import show_pooled
 
         show_pooled(run, stream)
 

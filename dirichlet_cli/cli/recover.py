@@ -1,11 +1,11 @@
 from typing import IO
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.output import Output
 from dirichlet_cli.cli.running import finish, inputs, run_each, timing_keys
-from dirichlet_cli.files.societies import recoveries_csv, recovery_json
-from dirichlet_cli.pipeline import recover as job
-from dirichlet_cli.pipeline.options import Options
+from dirichlet_cli.output.destination import Output
+from dirichlet_cli.society.jobs import recover as job
+from dirichlet_cli.society.options import Options
+from dirichlet_cli.society.results.reports import recoveries_csv, recovery_json
 
 
 def recover(
@@ -41,7 +41,7 @@ def recover(
     [run] = run_each(paths, lambda path, progress: job.recover(path, options, progress))
 
     def table(stream: IO[str]) -> None:
-        from dirichlet_cli.display.recoveries import show_recoveries
+        from dirichlet_cli.society.results.recovery import show_recoveries
 
         show_recoveries(run, stream)
 

@@ -4,12 +4,12 @@ from typer import Option
 
 from dirichlet_cli.cli import options as shared
 from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.output import Output
 from dirichlet_cli.cli.running import finish, inputs, run_each
-from dirichlet_cli.errors import InputError
-from dirichlet_cli.files.societies import societies_csv, societies_json
-from dirichlet_cli.pipeline import report as job
-from dirichlet_cli.pipeline.options import Options
+from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.output.destination import Output
+from dirichlet_cli.society.jobs import report as job
+from dirichlet_cli.society.options import Options
+from dirichlet_cli.society.results.reports import societies_csv, societies_json
 
 
 def report(

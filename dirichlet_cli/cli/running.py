@@ -7,15 +7,15 @@ from typing import Any, NoReturn, TypeVar
 
 import typer
 
-from dirichlet_cli.cli.exits import ONLY_BOUNDS, code_of, gravest, say, surviving_closed_pipes
-from dirichlet_cli.display.progress import progress_bar
-from dirichlet_cli.errors import InputError
-from dirichlet_cli.files.output import json_line
-from dirichlet_cli.files.source import STANDARD_INPUT
-from dirichlet_cli.pipeline.jobs import Input, Job, Progress, Run
-from dirichlet_cli.pipeline.workers import Workers
-from dirichlet_cli.society.results import Summary
-from dirichlet_cli.wording import counted
+from dirichlet_cli.cli.progress import progress_bar
+from dirichlet_cli.cli.shell import ONLY_BOUNDS, code_of, gravest, say, surviving_closed_pipes
+from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.core.job import Input, Job, Progress, Run
+from dirichlet_cli.core.wording import counted
+from dirichlet_cli.core.workers import Workers
+from dirichlet_cli.output.files import json_line
+from dirichlet_cli.society.results.summary import Summary
+from dirichlet_cli.tables.source import STANDARD_INPUT
 
 _Result = TypeVar("_Result")
 

@@ -3,11 +3,11 @@ from typing import IO, Annotated
 from typer import Option
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.output import Output
-from dirichlet_cli.files.forecasts.writing import need_json, rows_csv
-from dirichlet_cli.files.output import json_line
-from dirichlet_cli.forecasts.sample_size import needs
-from dirichlet_cli.pipeline.forecasts.sample_size import problem_of
+from dirichlet_cli.forecasts.engine.sample_size import needs
+from dirichlet_cli.forecasts.jobs.sample_size import problem_of
+from dirichlet_cli.forecasts.results.writing import need_json, rows_csv
+from dirichlet_cli.output.destination import Output
+from dirichlet_cli.output.files import json_line
 
 
 def sample_size(
@@ -68,7 +68,7 @@ def sample_size(
     rows = list(map(need_json, found))
 
     def table(stream: IO[str]) -> None:
-        from dirichlet_cli.display.forecasts.sample_sizes import show_needs
+        from dirichlet_cli.forecasts.results.sample_sizes import show_needs
 
         show_needs(problem, found, stream)
 

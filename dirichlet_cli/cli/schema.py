@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 from typer import Argument
 
 from dirichlet_cli.cli import options as shared
+from dirichlet_cli.cli import schemas
 from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.output import Output
-from dirichlet_cli.files import schemas
+from dirichlet_cli.output.destination import Output
 
 
 def schema(

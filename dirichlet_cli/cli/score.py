@@ -4,11 +4,11 @@ from typer import Option
 
 from dirichlet_cli.cli import options as shared
 from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.output import Output
 from dirichlet_cli.cli.running import finish, inputs, run_each, timed
-from dirichlet_cli.files.incentives import scores_csv, scores_json
-from dirichlet_cli.pipeline import score as job
-from dirichlet_cli.pipeline.options import Options
+from dirichlet_cli.output.destination import Output
+from dirichlet_cli.society.jobs import score as job
+from dirichlet_cli.society.options import Options
+from dirichlet_cli.society.results.settlement import scores_csv, scores_json
 
 
 def score(
@@ -61,7 +61,7 @@ def score(
     )
 
     def table(stream: IO[str]) -> None:
-        from dirichlet_cli.display.incentives import show_settlements
+        from dirichlet_cli.society.results.verdict import show_settlements
 
         show_settlements(run, stream)
 

@@ -7,17 +7,17 @@ from typer import Option
 
 from dirichlet_cli.cli import forecast_options as common
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.exits import say
 from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.output import Output, refuse_sharing
-from dirichlet_cli.display.progress import progress_bar
-from dirichlet_cli.errors import InputError
-from dirichlet_cli.files.societies import societies_csv, societies_json
-from dirichlet_cli.forecasts.settings import WORLDS
-from dirichlet_cli.pipeline import simulate as job
+from dirichlet_cli.cli.progress import progress_bar
+from dirichlet_cli.cli.shell import say
+from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.forecasts.engine.settings import WORLDS
+from dirichlet_cli.output.destination import Output, refuse_sharing
+from dirichlet_cli.society.jobs import simulate as job
+from dirichlet_cli.society.results.reports import societies_csv, societies_json
 
 if TYPE_CHECKING:
-    from dirichlet_cli.forecasts.worlds import Sample
+    from dirichlet_cli.forecasts.engine.worlds import Sample
 
 
 def simulate(
@@ -99,7 +99,7 @@ def simulate(
             )
             output.write(json=societies_json([society]), csv=societies_csv([society]))
         return
-    from dirichlet_cli.pipeline.forecasts import worlds
+    from dirichlet_cli.forecasts.jobs import worlds
 
     _refuse(
         "a history", {"types": types, "observations": observations, "prior": prior, "rounded-to": rounded_to}
@@ -142,7 +142,7 @@ def _beside(output: Output) -> Path | None:
 
 def _write_history(samples: Iterable["Sample"], length: int, outputs: Iterable[Output | None]) -> None:
     """The outputs are those of the forecasts, the truths and the best aggregates."""
-    from dirichlet_cli.files.forecasts.histories import csv_text, tables_of
+    from dirichlet_cli.forecasts.results.simulated import csv_text, tables_of
 
     with ExitStack() as stack:
         streams = [stack.enter_context(each.stream()) if each else None for each in outputs]

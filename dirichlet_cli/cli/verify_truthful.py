@@ -6,13 +6,13 @@ from typing import IO, Annotated
 from typer import Option
 
 from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.exits import NEGATIVE_VERDICT
-from dirichlet_cli.cli.output import Output
 from dirichlet_cli.cli.running import finish, inputs, run_each, timed
-from dirichlet_cli.errors import InputError
-from dirichlet_cli.files.incentives import verdict_json, verdicts_csv
-from dirichlet_cli.pipeline import verify as job
-from dirichlet_cli.pipeline.options import Options
+from dirichlet_cli.cli.shell import NEGATIVE_VERDICT
+from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.output.destination import Output
+from dirichlet_cli.society.jobs import verify_truthful as job
+from dirichlet_cli.society.options import Options
+from dirichlet_cli.society.results.settlement import verdict_json, verdicts_csv
 
 
 def verify_truthful(
@@ -76,7 +76,7 @@ def verify_truthful(
         [run] = run_each(paths, lambda path, progress: job.verify(path, options, inquiry, progress))
 
     def table(stream: IO[str]) -> None:
-        from dirichlet_cli.display.incentives import show_verdicts
+        from dirichlet_cli.society.results.verdict import show_verdicts
 
         show_verdicts(run, stream)
 

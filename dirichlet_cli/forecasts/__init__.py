@@ -1,1 +1,1 @@
-"""Pooling and learning from p alone, in floating point. Nothing here is exact."""
+"""Forecasts of p alone to a pooled forecast, in floating point. Nothing here is exact."""

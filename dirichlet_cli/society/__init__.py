@@ -1,1 +1,1 @@
-"""The exact mathematics. Nothing here prints or opens a file."""
+"""Reports (p, b) to the exact q."""

@@ -15,10 +15,10 @@ from pydantic import (
     model_validator,
 )
 
-from dirichlet_cli.errors import InputError
-from dirichlet_cli.labels import by_label
-from dirichlet_cli.rational import Count, Mass, Positive, Probability
-from dirichlet_cli.wording import quoted
+from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.core.labels import by_label
+from dirichlet_cli.core.numbers import Count, Mass, Positive, Probability
+from dirichlet_cli.core.wording import quoted
 
 
 def label(given: object) -> str:

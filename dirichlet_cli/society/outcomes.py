@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from dirichlet_cli import limits
-from dirichlet_cli.errors import InputError
-from dirichlet_cli.wording import counted, folded, listed, quoted
+from dirichlet_cli.core import limits
+from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.core.wording import counted, folded, listed, quoted
 
 _Value = TypeVar("_Value")
 

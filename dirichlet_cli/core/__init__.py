@@ -1,0 +1,1 @@
+"""What every other part may use: numbers, labels, errors, limits, wording, and what all jobs share."""

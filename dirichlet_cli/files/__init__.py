@@ -1,1 +1,0 @@
-"""Bytes to records or columns, and results to JSON and CSV."""

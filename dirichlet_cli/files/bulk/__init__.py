@@ -1,1 +1,0 @@
-"""Large files as numpy columns. What does not fit here is left to the ordinary readers."""

@@ -1,1 +1,0 @@
-"""Forecasts, truths, weights and models as files."""

@@ -1,0 +1,1 @@
+"""Forecasts, truths, weights and models, from tables and hubs."""

@@ -1,0 +1,140 @@
+"""Forecasts and histories, from a table or a hub."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dirichlet_cli.core.arrays import Array
+from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.core.job import Run
+from dirichlet_cli.core.wording import counted, folded, quoted
+from dirichlet_cli.forecasts.engine.panel import History, Panel
+from dirichlet_cli.forecasts.engine.settings import WITH_LOGARITHMS
+from dirichlet_cli.forecasts.read import hub as hubs
+from dirichlet_cli.forecasts.read.assembly import Forecasts, assemble
+from dirichlet_cli.forecasts.read.entries import Entries, read_entries
+from dirichlet_cli.forecasts.read.oracle import read_oracle
+from dirichlet_cli.forecasts.read.truths import UNRESOLVED, Truths, outcome_finder, read_truths
+from dirichlet_cli.society.options import ignored
+from dirichlet_cli.tables.opening import ReadOptions
+
+
+class Loaded(NamedTuple):
+    forecasts: Forecasts
+    hub: hubs.Hub | None
+
+    @property
+    def one_kind(self) -> str:
+        """The remedy where the questions must have the same outcomes, and do not."""
+        if self.hub:
+            return "choose one target, with --where target=..."
+        return "give each kind of question its own file, or list every outcome, with 0 where it has no chance"
+
+
+def read_options(
+    *,
+    where: Any = None,
+    percent: bool = False,
+    ignore: Iterable[str] | None = None,
+    encoding: str | None = None,
+    exact_labels: bool = False,
+) -> ReadOptions:
+    wanted: dict[str, frozenset[str]] = {}
+    if isinstance(where, Mapping):
+        where = [
+            f"{name}={value}"
+            for name, values in where.items()
+            for value in (values if isinstance(values, list | tuple | set) else [values])
+        ]
+    for condition in [where] if isinstance(where, str) else where or ():
+        name, equals, value = condition.partition("=")
+        if not equals:
+            raise InputError(
+                f"{quoted(condition)} is not column=value", "write it like horizon=1", place="--where"
+            )
+        wanted[folded(name)] = wanted.get(folded(name), frozenset()) | {value.strip()}
+    return ReadOptions(ignored(ignore), encoding, percent, wanted, exact_labels)
+
+
+def load_forecasts(given: Any, options: ReadOptions, run: Run[Any]) -> Loaded:
+    return _assembled(*_entries(given, options), run)
+
+
+def _entries(given: Any, options: ReadOptions) -> tuple[hubs.Hub | None, Entries]:
+    return hubs.read_hub(Path(given), options) if hubs.is_hub(given) else (None, read_entries(given, options))
+
+
+def _assembled(hub: hubs.Hub | None, entries: Entries, run: Run[Any]) -> Loaded:
+    forecasts = assemble(entries)
+    run.file = forecasts.file
+    run.notes += entries.sheet.notes
+    run.stopwatch.lap("read")
+    return Loaded(forecasts, hub)
+
+
+def load_history(
+    given: Any, truth: Any, options: ReadOptions, run: Run[Any]
+) -> tuple[Loaded, History, Array]:
+    """The forecasts, the resolved questions, and their numbers among all the questions."""
+    hub, entries = _entries(given, options)
+    loaded = _assembled(hub, entries, run)
+    part, outcomes = loaded.forecasts.shared(loaded.one_kind), tuple(loaded.forecasts.outcomes)
+    truths = _truths(loaded, truth, options._replace(where={}))
+    run.notes += truths.notes
+    if truths.resolved is not None and entries.times and (days := entries.times.days) is not None:
+        deadlines = np.where(truths.outcome == UNRESOLVED, days.max(), truths.resolved)
+        if (is_late := days[entries.times.ranks] > deadlines[entries.question.codes]).any():
+            forecasts = _without_hindsight(entries, is_late, run)
+            loaded, truths = Loaded(forecasts, hub), truths.only(np.unique(entries.question.codes[~is_late]))
+            part = forecasts.over(outcomes, list(map(outcome_finder(outcomes), forecasts.outcomes)))
+        assert part.times is not None
+        truths = truths._replace(asked=days[np.minimum.reduceat(part.times, part.panel.starts)])
+    elif truths.resolved is not None and entries.times:
+        run.note(["the times are not dates, so forecasts made after a truth was known cannot be told apart"])
+    history = History(part.panel, outcomes, truths.outcome, truths.event, truths.resolved, truths.asked)
+    is_resolved = truths.outcome != UNRESOLVED
+    if not is_resolved.any():
+        raise InputError("no question is resolved", "fill in some outcomes", place="--truth")
+    if not is_resolved.all():
+        run.note(
+            [f"left out {counted(int((~is_resolved).sum()), 'unresolved question')} of {len(history):,}"]
+        )
+        history = history.only(is_resolved)
+    run.stopwatch.lap("read")
+    return loaded, history, np.flatnonzero(is_resolved)
+
+
+def _without_hindsight(entries: Entries, is_late: Array, run: Run[Any]) -> Forecasts:
+    if is_late.all():
+        problem = "every forecast was made after its question's date"
+        raise InputError(problem, "date each truth by the day it became known, or not at all", place=run.file)
+    run.note([f"left out {counted(int(is_late.sum()), 'row')} dated after the question was resolved"])
+    return assemble(entries.only(~is_late))
+
+
+def _truths(loaded: Loaded, given: Any, options: ReadOptions) -> Truths:
+    forecasts, hub = loaded
+    if hub:
+        return read_oracle(hub, given, forecasts.questions, forecasts.outcomes, options)
+    if given is None:
+        raise InputError("there are no truths", "pass --truth FILE, with the columns question and outcome")
+    return read_truths(given, forecasts.entries, options)
+
+
+def note_floor(methods: Iterable[str], panels: Iterable[Panel], floor: float, run: Run[Any]) -> None:
+    if set(methods).intersection(WITH_LOGARITHMS) and (
+        raised := sum(int(np.count_nonzero(panel.forecasts < floor)) for panel in panels)
+    ):
+        count = "1 probability" if raised == 1 else f"{raised:,} probabilities"
+        run.note([f"raised {count} to the floor of {floor:g}, where logarithms were taken"])
+
+
+def refuse_vetoed(pooled: Array, numbers: Array, questions: Sequence[str], run: Run[Any]) -> None:
+    if (is_vetoed := np.isnan(pooled).any(axis=0)).any():
+        raise InputError(
+            "every outcome has a probability of 0 from someone, and with a floor of 0 that is a veto",
+            "use a --floor above 0, or the mean",
+            place=f"{run.file}, question {quoted(questions[numbers[is_vetoed.argmax()]])}",
+        )

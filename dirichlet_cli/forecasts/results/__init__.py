@@ -1,0 +1,1 @@
+"""Each result, with its rows, its JSON and its page."""

@@ -1,0 +1,1 @@
+"""Any result out: to a terminal, as CSV or as JSON."""

@@ -1,0 +1,1 @@
+"""The exact mathematics. Nothing here prints or opens a file."""

@@ -1,0 +1,76 @@
+"""A society's types with their counts, for the jobs that need each of them and not only their sum."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from heapq import merge
+from typing import TYPE_CHECKING, NamedTuple
+
+from gmpy2 import mpq, mpz
+
+from dirichlet_cli.society.engine.reading import Evidence
+from dirichlet_cli.society.engine.rounding import Unpinned
+from dirichlet_cli.society.engine.sums import total_of
+
+if TYPE_CHECKING:
+    from dirichlet_cli.society.engine.block import Block
+
+
+class Entry(NamedTuple):
+    """A type and what it has seen."""
+
+    position: int
+    name: str | None
+    weight: mpq
+    evidence: Evidence | Unpinned
+
+    def moved(self, order: Sequence[int], offset: int) -> "Entry":
+        return self._replace(position=self.position + offset, evidence=self.evidence.reordered(order))
+
+
+@dataclass(slots=True)
+class Roster:
+    singles: list[Entry] = field(default_factory=list)
+    block: "Block | None" = None
+    """The types of a large file whose counts are machine words. Each part is in order of position."""
+
+    def __len__(self) -> int:
+        return len(self.singles) + (len(self.block) if self.block else 0)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return merge(self.singles, self.block.entries()) if self.block else iter(self.singles)
+
+    def names(self) -> list[str | None]:
+        """In no particular order."""
+        return [entry.name for entry in self.singles] + (self.block.names.tolist() if self.block else [])
+
+    def first(self) -> Entry:
+        return min([*self.singles[:1], *(self.block[:1].entries() if self.block else ())])
+
+    def last(self) -> Entry:
+        return max([*self.singles[-1:], *(self.block[-1:].entries() if self.block else ())])
+
+    def total_counts(self) -> list[mpz]:
+        """Unweighted, for whole counts."""
+        rows = [entry.evidence.numerators for entry in self.singles if isinstance(entry.evidence, Evidence)]
+        rows += [self.block.counts.sum(axis=1).tolist()] if self.block else []
+        return [sum(column) for column in zip(*rows, strict=True)]
+
+    def sample(self, step: int, position: int | None) -> "Roster":
+        """One type in every `step`, and the one at this position."""
+        singles = [each for at, each in enumerate(self.singles) if not at % step or each.position == position]
+        if not self.block:
+            return Roster(singles)
+        is_chosen = self.block.positions == position
+        is_chosen[::step] = True
+        return Roster(singles, self.block[is_chosen])
+
+    def total_weight(self) -> mpq:
+        in_block = [self.block.total_weight()] if self.block else []
+        return total_of([*(entry.weight for entry in self.singles), *in_block])
+
+    def scaled(self, factor: mpq) -> "Roster":
+        """With every weight multiplied."""
+        if factor == 1:
+            return self
+        singles = [entry._replace(weight=entry.weight * factor) for entry in self.singles]
+        return Roster(singles, self.block.scaled(factor) if self.block else None)

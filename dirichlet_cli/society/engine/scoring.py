@@ -1,0 +1,76 @@
+"""The score that a report earns once the samples are drawn."""
+
+from collections.abc import Sequence
+from operator import mul
+from typing import NamedTuple
+
+from gmpy2 import mpq, mpz
+
+from dirichlet_cli.core.errors import UnreachableError
+from dirichlet_cli.core.numbers import Stated, approximate, brief
+from dirichlet_cli.society.engine.logarithms import LogSum
+from dirichlet_cli.society.engine.prior import with_one_bottom
+from dirichlet_cli.society.engine.reading import STATED_SUM_TOLERANCE
+from dirichlet_cli.society.engine.recovery import Report
+from dirichlet_cli.society.engine.rules import Rule, Terms
+
+Score = LogSum | None
+"""None is −∞."""
+
+
+class Claim(NamedTuple):
+    """Any point of the simplex × [0, 1], with pᵢ = shares[i] / total."""
+
+    shares: Sequence[mpz]
+    total: mpz
+    b: mpq
+    is_rescaled: bool = False
+
+    @classmethod
+    def stated(cls, p: Sequence[Stated], b: Stated) -> "Claim":
+        return cls.of([share.numerator for share in p], [share.denominator for share in p], b)
+
+    @classmethod
+    def of(cls, tops: Sequence[mpz], bottoms: Sequence[mpz], b: Stated) -> "Claim":
+        """A p that nearly sums to 1 is rescaled."""
+        shares, whole = with_one_bottom(tops, bottoms)
+        total = sum(shares)
+        if min(shares) < 0 or not 0 <= b.numerator <= b.denominator:
+            value = next(number for number in (*map(mpq, tops, bottoms), b.value) if not 0 <= number <= 1)
+            raise UnreachableError(f"{brief(value)} is not a probability", "keep p and b from 0 to 1")
+        if total != whole and abs(total - whole) > STATED_SUM_TOLERANCE * whole:
+            remedy = f"make p sum to 1, to within {approximate(STATED_SUM_TOLERANCE)}"
+            raise UnreachableError(f"p sums to {brief(mpq(total, whole))}, not 1", remedy)
+        return cls(shares, total, b.value, total != whole)
+
+    @property
+    def squares(self) -> mpq:
+        return mpq(sum(map(mul, self.shares, self.shares)), self.total * self.total)
+
+    @property
+    def report(self) -> Report:
+        return Report([mpq(share, self.total) for share in self.shares], self.b)
+
+
+def score(rule: Rule, claim: Claim, first: int, matched: bool) -> Score:
+    """The score when the first sample is outcome `first`."""
+    share, total = claim.shares[first], claim.total
+    rational = rule.rational(Terms(mpq(share, total), claim.squares, claim.b, int(matched)))
+    if not rule.logarithmic or share == total:
+        return LogSum(rational)
+    return LogSum(rational, ((1, share), (-1, total))) if share else None
+
+
+def worst_scores(rule: Rule, claims: Sequence[Claim]) -> list[Score]:
+    """The least score that any samples could have given any claim, and those too near it to tell apart."""
+    # The worst samples are an unlikely x₁, and another x₂.
+    scores = {score(rule, claim, claim.shares.index(min(claim.shares)), matched=False) for claim in claims}
+    estimates = {each: each.estimate() for each in scores if each is not None}
+    if None in scores:
+        return [None]
+    least = min(estimates.values())
+    return [each for each, estimate in estimates.items() if estimate - least <= abs(least) / 2**48]
+
+
+def written(value: Score, digits: int) -> str:
+    return "-inf" if value is None else value.rounded(digits)

@@ -1,0 +1,158 @@
+"""The search for a lie that pays as well as the truth."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, combinations_with_replacement, pairwise
+from random import Random
+from typing import NamedTuple
+
+from gmpy2 import inf, mpfr, mpq
+
+from dirichlet_cli.core.numbers import significant
+from dirichlet_cli.society.engine import deviations
+from dirichlet_cli.society.engine.beliefs import Belief, Deviation
+from dirichlet_cli.society.engine.logarithms import LogSum
+from dirichlet_cli.society.engine.recovery import Report
+from dirichlet_cli.society.engine.rules import Rule
+from dirichlet_cli.society.engine.scoring import Claim
+from dirichlet_cli.society.results.summary import Summary
+
+DIGITS = 15
+
+
+class Price(NamedTuple):
+    """What one lie costs one type, in expected score."""
+
+    type: str
+    lie: str
+    regret: str
+
+
+class TypeVerdict(NamedTuple):
+    type: str
+    honest_score: str
+    cheapest: Price | None
+
+
+class Counterexample(NamedTuple):
+    price: Price
+    counts: Sequence[mpq]
+    truth: Report
+    lie: Report
+
+
+@dataclass
+class Verdict:
+    """The outcome of a search. Scores and regrets are decimal strings, correctly rounded."""
+
+    rule: Rule
+    scope: str
+    """Which types were checked."""
+    tried: str
+    """Which lies were tried."""
+    is_price: bool = False
+    """Whether that was only one given misreport."""
+    summary: Summary | None = None
+    types: list[TypeVerdict] = field(default_factory=list)
+    deviations: int = 0
+    smallest: Price | None = None
+    """The cheapest lie of one observation, or the least price of a given misreport."""
+    stake: str | None = None
+    """The stake at which that lie costs one unit, to 6 digits; None if it costs nothing or everything."""
+    counterexample: Counterexample | None = None
+    """The lie that gains most, if any does not lose."""
+
+    @property
+    def truthful(self) -> bool | None:
+        """None if no type was pinned, or if only one misreport was tried and lost, which settles nothing."""
+        if self.counterexample:
+            return False
+        return True if self.types and not self.is_price else None
+
+
+class _Priced(NamedTuple):
+    estimate: mpfr
+    regret: LogSum | None
+    lie: str
+    deviation: Deviation
+
+    def price(self, name: str) -> Price:
+        return Price(name, self.lie, "inf" if self.regret is None else self.regret.rounded(DIGITS))
+
+
+class _Search:
+    def __init__(self, verdict: Verdict) -> None:
+        self._verdict = verdict
+        self._smallest = self._worst = inf()
+
+    def examine(
+        self,
+        name: str,
+        belief: Belief,
+        smallest_among: Iterable[deviations.Lie],
+        others: Iterable[deviations.Lie] = (),
+    ) -> None:
+        verdict = self._verdict
+        small = self._cheapest(belief, smallest_among)
+        found = [each for each in (small, self._cheapest(belief, others)) if each]
+        cheapest = min(found, key=lambda each: each.estimate, default=None)
+        honest = belief.honest_score(verdict.rule).rounded(DIGITS)
+        verdict.types.append(TypeVerdict(name, honest, cheapest.price(name) if cheapest else None))
+        if small and (verdict.smallest is None or small.estimate < self._smallest):
+            self._smallest, verdict.smallest = small.estimate, small.price(name)
+            verdict.stake = _stake_for(small.estimate)
+        if cheapest and cheapest.estimate <= 0 and cheapest.estimate < self._worst:
+            self._worst = cheapest.estimate
+            lie = cheapest.deviation.claim().report
+            verdict.counterexample = Counterexample(
+                cheapest.price(name), belief.counts, belief.truth.report, lie
+            )
+
+    def _cheapest(self, belief: Belief, lies: Iterable[deviations.Lie]) -> _Priced | None:
+        cheapest = None
+        for lie, deviation in lies:
+            if deviation is not None:
+                self._verdict.deviations += 1
+                regret = belief.regret(self._verdict.rule, deviation)
+                estimate = inf() if regret is None else regret.estimate()
+                if cheapest is None or estimate < cheapest.estimate:
+                    cheapest = _Priced(estimate, regret, lie, deviation)
+        return cheapest
+
+
+def _stake_for(regret: mpfr) -> str | None:
+    if not 0 < regret < inf():
+        return None
+    top, bottom = regret.as_integer_ratio()
+    return significant(bottom, top, 6)
+
+
+def search(
+    verdict: Verdict,
+    types: Iterable[tuple[str, Belief]],
+    society: Sequence[Belief],
+    outcomes: Sequence[str],
+    most: int,
+    seed: int,
+) -> None:
+    """Try every type's lies, and enter the findings in the verdict."""
+    searching, rng, descriptions = _Search(verdict), Random(seed), deviations.miscount_descriptions(outcomes)
+    for name, belief in types:
+        others = chain(
+            deviations.misstated_confidence(belief), deviations.sampled(belief, society, rng, most)
+        )
+        searching.examine(name, belief, deviations.miscounts(belief, descriptions), others)
+
+
+def price(verdict: Verdict, types: Iterable[tuple[str, Belief]], misreport: Claim) -> None:
+    """Try one lie on every type."""
+    searching, verdict.is_price = _Search(verdict), True
+    for name, belief in types:
+        searching.examine(name, belief, [("the given misreport", belief.claiming(misreport))])
+
+
+def every_count_vector(outcomes: int, most_observations: int) -> Iterator[list[int]]:
+    for total in range(most_observations + 1):
+        # Where each outcome's observations end, among all of them in a row.
+        for ends in combinations_with_replacement(range(total + 1), outcomes - 1):
+            yield [end - start for start, end in pairwise((0, *ends, total))]

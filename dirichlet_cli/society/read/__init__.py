@@ -1,0 +1,1 @@
+"""Societies and counts from CSV, JSON and Python objects, as records."""

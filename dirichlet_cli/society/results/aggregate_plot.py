@@ -1,0 +1,102 @@
+"""The picture of `dagg aggregate --plot`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dirichlet_cli.core.numbers import approximate
+from dirichlet_cli.core.wording import counted
+from dirichlet_cli.output.figures import FAINT, INK, caption, figure
+from dirichlet_cli.society.results.summary import Aggregate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_SOCIETIES = 12
+_MOST_OUTCOMES = 15
+
+
+def plot_aggregates(results: Sequence[Aggregate], path: Path) -> None:
+    shown = results[:_MOST_SOCIETIES]
+    heights = [0.7 + 0.62 * min(len(result.outcomes), _MOST_OUTCOMES) for result in shown]
+    with figure(path, 8, sum(heights) + 0.8) as drawing:
+        panels = drawing.subplots(len(shown), height_ratios=heights, squeeze=False)[:, 0]
+        for result, axes in zip(shown, panels, strict=True):
+            _draw(axes, result)
+        panels[-1].set_xlabel("probability")
+        entries = {
+            name: mark
+            for axes in panels
+            for mark, name in zip(*axes.get_legend_handles_labels(), strict=True)
+        }
+        drawing.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=3)
+        if len(shown) < len(results):
+            drawing.suptitle(f"The first {len(shown)} of {len(results):,} societies")
+
+
+def _draw(axes: "Axes", result: Aggregate) -> None:
+    ranges = np.array(result.ranges, float)
+    shown = np.sort(np.argsort(-ranges[:, 1], kind="stable")[:_MOST_OUTCOMES])
+    rows = np.arange(len(shown))
+    reach = ranges[shown].max()
+    if result.reports:
+        p = np.array([report.p for report in result.reports])[:, shown]
+        shares = np.clip([report.share for report in result.reports], 0, 1)
+        heights = rows + 0.27 + np.linspace(-0.07, 0.07, len(p) + 2)[1:-1, None]
+        sizes = np.repeat(10 + 230 * shares, len(shown))
+        axes.scatter(
+            p.ravel(),
+            heights.ravel(),
+            sizes,
+            FAINT,
+            alpha=0.6 if len(p) < 50 else 0.2,
+            linewidths=0,
+            clip_on=False,
+        )
+        axes.scatter([], [], 50, FAINT, alpha=0.6, linewidths=0, label="reports, larger with more evidence")
+        reach = max(reach, p.max())
+    if result.intervals and result.level:
+        low, high = np.array(result.intervals)[shown].T
+        axes.hlines(
+            rows, low, high, INK, linewidth=2, label=f"{approximate(100 * result.level)}% credible interval"
+        )
+        reach = max(reach, high.max())
+    low, high = ranges[shown].T
+    if result.q:
+        axes.scatter(
+            low, rows, 55, INK, marker="D", edgecolors="white", zorder=3, clip_on=False, label="aggregate q"
+        )
+    else:
+        axes.barh(rows, high - low, 0.16, low, color=INK, edgecolor=INK, label="proven bounds on q")
+    right = 1 if reach > 0.5 else 1.15 * reach
+    for row, least, most in zip(rows, low, high, strict=True):
+        text = (
+            f"{least:.3g}"
+            if result.q
+            else f"{np.floor(least * 1000) / 1000:g} to {np.ceil(most * 1000) / 1000:g}"
+        )
+        middle = (least + most) / 2
+        side = "left" if middle < 0.06 * right else "right" if middle > 0.94 * right else "center"
+        nudge = {"left": 4, "center": 0, "right": -4}[side]
+        axes.annotate(text, (middle, row), (nudge, 7), textcoords="offset points", ha=side, color=INK)
+    axes.set_yticks(rows, [caption(result.outcomes[index]) for index in shown])
+    axes.set(xlim=(0, right), ylim=(len(shown) - 0.4, -0.6))
+    axes.grid(axis="x")
+    axes.tick_params(axis="y", length=0, pad=8)
+    axes.set_title(_title(result, len(shown)), loc="left", fontsize=11)
+
+
+def _title(result: Aggregate, outcomes_shown: int) -> str:
+    summary = result.summary
+    facts = [
+        caption(summary.question or Path(summary.file).name, 40),
+        counted(summary.types, "type"),
+        summary.status,
+    ]
+    if len(result.reports) < summary.types:
+        facts[1] += f" ({len(result.reports):,} drawn)"
+    if outcomes_shown < len(result.outcomes):
+        facts.append(f"likeliest {outcomes_shown} of {len(result.outcomes):,}")
+    return " · ".join(facts)

@@ -1,0 +1,1 @@
+"""The numpy fast path for large files. It proves counts, and never refuses."""

@@ -1,0 +1,1 @@
+"""Any table in: its source, its header, and the checks on its rows."""

@@ -1,0 +1,162 @@
+"""A file, standard input or bytes, as text that can be read from its start as often as needed."""
+
+import errno
+import io
+import os
+import stat
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.core.wording import printable, quoted
+from dirichlet_cli.tables.text import Text
+
+STANDARD_INPUT = "-"
+LARGE = 1 << 17
+"""From this many bytes on, reading in bulk repays the import of numpy."""
+
+_EXPORT = "export it as CSV (UTF-8)"
+_WIDE_TEXT = ("it is UTF-16 or UTF-32 text", "pass --encoding utf-16 (or utf-32), or save it as UTF-8")
+_NOT_UTF8 = {
+    b"PK\x03\x04": ("it is a spreadsheet workbook or a zip archive", _EXPORT),
+    b"\xd0\xcf\x11\xe0": ("it is an Excel workbook", _EXPORT),
+    b"\x1f\x8b": ("it is compressed with gzip", "decompress it, or pipe it through zcat"),
+    b"PAR1": ("it is a Parquet file", _EXPORT),
+    b"\xff\xfe": _WIDE_TEXT,
+    b"\xfe\xff": _WIDE_TEXT,
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    size: int
+    open_bytes: Callable[[], IO[bytes]]
+    encoding: str | None = None
+
+    @classmethod
+    def of_bytes(cls, name: str, data: bytes, encoding: str | None = None) -> "Source":
+        return cls(name, len(data), lambda: io.BytesIO(data), encoding)
+
+    @property
+    def is_large(self) -> bool:
+        return self.size >= LARGE
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether it is Parquet or Arrow."""
+        return self._start.startswith((b"PAR1", b"ARROW1\0\0"))
+
+    @property
+    def _start(self) -> bytes:
+        with self.open_bytes() as stream:
+            return stream.read(8)
+
+    @contextmanager
+    def text(self) -> Iterator[Text]:
+        if self.encoding is None:
+            _require_utf8(self._start)
+        with self.open_bytes() as stream:
+            try:
+                decoded = io.TextIOWrapper(stream, self.encoding or "utf-8-sig", "surrogateescape")
+            except LookupError:
+                raise InputError(
+                    f"{quoted(str(self.encoding))} is not an encoding", "try cp1252 or utf-16"
+                ) from None
+            with decoded:
+                yield Text(decoded, self.encoding or "UTF-8")
+
+    def starts_like_json(self) -> bool:
+        with self.text() as text:
+            while chunk := text.start(4096):
+                if chunk := chunk.lstrip():
+                    # A table's title may start with a bracket too, but hardly with one of these after it.
+                    return chunk[0] == "{" or (chunk[0] == "[" and chunk[1:].lstrip()[:1] in '{["]')
+        raise InputError("it is empty", "give a society as JSON or CSV")
+
+
+def _require_utf8(start: bytes) -> None:
+    for signature, (problem, remedy) in _NOT_UTF8.items():
+        if start.startswith(signature):
+            raise InputError(problem, remedy)
+    if b"\0" in start[:4]:
+        raise InputError("it is binary, or UTF-16 or UTF-32 text", _WIDE_TEXT[1])
+
+
+@contextmanager
+def open_source(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Source]:
+    with ExitStack() as stack:
+        try:
+            if os.fspath(path) != STANDARD_INPUT:
+                stream: IO[bytes] = stack.enter_context(Path(path).open("rb"))
+            elif sys.stdin is None:
+                raise OSError(errno.EBADF, "it is closed")
+            else:
+                stream = sys.stdin.buffer
+            yield _rereadable(name_of(path), stream, encoding, stack)
+        except OSError as error:
+            raise InputError(
+                f"cannot be read: {error.strerror}", "check the path and its permissions"
+            ) from None
+
+
+def name_of(path: str | os.PathLike[str]) -> str:
+    return "standard input" if os.fspath(path) == STANDARD_INPUT else printable(os.fspath(path))
+
+
+def _rereadable(name: str, stream: IO[bytes], encoding: str | None, stack: ExitStack) -> Source:
+    start = stream.read(LARGE)
+    if len(start) < LARGE:
+        return Source.of_bytes(name, start, encoding)
+    if not stat.S_ISREG(os.fstat(stream.fileno()).st_mode) or stream.tell() != len(start):
+        stream = stack.enter_context(_temporary_copy(start, stream))
+    lock = threading.Lock()
+    return Source(
+        name,
+        os.fstat(stream.fileno()).st_size,
+        lambda: io.BufferedReader(_Cursor(stream, lock), 1 << 20),
+        encoding,
+    )
+
+
+def _temporary_copy(start: bytes, rest: IO[bytes]) -> IO[bytes]:
+    import shutil
+    import tempfile
+
+    copy = None
+    try:
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        copy.write(start)
+        shutil.copyfileobj(rest, copy, 1 << 20)
+        copy.flush()
+    except OSError as error:
+        if copy is not None:
+            with suppress(OSError):  # closing tries the same write again
+                copy.close()
+        raise InputError(
+            f"the temporary folder cannot hold a copy of it: {error.strerror}",
+            "free some space there, set TMPDIR to another folder, or give a file in place of the pipe",
+        ) from None
+    return copy
+
+
+class _Cursor(io.RawIOBase):
+    """A position of its own in a shared stream, so that one reader cannot move another."""
+
+    def __init__(self, stream: IO[bytes], lock: AbstractContextManager[object]) -> None:
+        self._stream, self._lock, self._position = stream, lock, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with self._lock:
+            self._stream.seek(self._position)
+            count: int = self._stream.readinto(buffer)  # type: ignore[attr-defined]
+        self._position += count
+        return count
