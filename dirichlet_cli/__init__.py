@@ -3,85 +3,109 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from dirichlet_cli.core.version import VERSION
+
+__version__ = VERSION
 
 if TYPE_CHECKING:
-    from dirichlet_cli.api.forecasts import (
-        backtest,
-        learn,
-        learning_curve,
-        load_model,
-        pool,
-        sample_size,
-        save_model,
-        simulate_history,
+    from dirichlet_cli.core.errors import (
+        DaggError as DaggError,
+        DaggWarning as DaggWarning,
+        InputError as InputError,
+        UnreachableError as UnreachableError,
     )
-    from dirichlet_cli.api.societies import (
-        aggregate,
-        aggregate_all,
-        load,
-        load_all,
-        plot,
-        recover,
-        recover_all,
-        report,
-        score,
-        simulate,
-        verify_truthful,
+    from dirichlet_cli.core.numbers import Stated as Stated
+    from dirichlet_cli.forecasts.engine.backtest import Bin as Bin, Standing as Standing
+    from dirichlet_cli.forecasts.engine.curves import Curve as Curve, Point as Point
+    from dirichlet_cli.forecasts.engine.learners.model import Model as Model
+    from dirichlet_cli.forecasts.engine.sample_size import Need as Need
+    from dirichlet_cli.forecasts.jobs.backtest import backtest as backtest
+    from dirichlet_cli.forecasts.jobs.learn import (
+        learn as learn,
+        load_model as load_model,
+        save_model as save_model,
     )
-    from dirichlet_cli.core.errors import DaggError, DaggWarning, InputError, UnreachableError
-    from dirichlet_cli.forecasts.engine.learners.model import Model
-    from dirichlet_cli.forecasts.results.shapes import Backtest, Pooled
-    from dirichlet_cli.society.engine.truthfulness import Verdict
-    from dirichlet_cli.society.models import Society, Type
-    from dirichlet_cli.society.results.summary import Aggregate, Recovery, Settlement
+    from dirichlet_cli.forecasts.jobs.learning_curve import learning_curve as learning_curve
+    from dirichlet_cli.forecasts.jobs.pool import pool as pool
+    from dirichlet_cli.forecasts.jobs.sample_size import sample_size as sample_size
+    from dirichlet_cli.forecasts.jobs.simulate import simulate_history as simulate_history
+    from dirichlet_cli.forecasts.results.backtest import Backtest as Backtest
+    from dirichlet_cli.forecasts.results.pooled import Pooled as Pooled
+    from dirichlet_cli.forecasts.results.simulated import Simulated as Simulated
+    from dirichlet_cli.society.engine.precision import Precision as Precision
+    from dirichlet_cli.society.engine.recovery import Prior as Prior, Report as Report
+    from dirichlet_cli.society.engine.rules import Rule as Rule
+    from dirichlet_cli.society.engine.truthfulness import (
+        Counterexample as Counterexample,
+        Price as Price,
+        TypeVerdict as TypeVerdict,
+    )
+    from dirichlet_cli.society.jobs.aggregate import (
+        aggregate as aggregate,
+        aggregate_all as aggregate_all,
+        plot as plot,
+    )
+    from dirichlet_cli.society.jobs.check import check as check
+    from dirichlet_cli.society.jobs.load import load as load, load_all as load_all
+    from dirichlet_cli.society.jobs.recover import recover as recover, recover_all as recover_all
+    from dirichlet_cli.society.jobs.report import report as report
+    from dirichlet_cli.society.jobs.score import score as score
+    from dirichlet_cli.society.jobs.simulate import simulate as simulate
+    from dirichlet_cli.society.jobs.verify_truthful import verify_truthful as verify_truthful
+    from dirichlet_cli.society.models import Society as Society, Type as Type
+    from dirichlet_cli.society.results.aggregate import Aggregate as Aggregate, Share as Share
+    from dirichlet_cli.society.results.findings import Findings as Findings
+    from dirichlet_cli.society.results.recovery import RecoveredType as RecoveredType, Recovery as Recovery
+    from dirichlet_cli.society.results.settlement import ScoredType as ScoredType, Settlement as Settlement
+    from dirichlet_cli.society.results.summary import Summary as Summary, UnpinnedType as UnpinnedType
+    from dirichlet_cli.society.results.verdict import Verdict as Verdict
 
-__all__ = [
-    "Aggregate",
-    "Backtest",
-    "DaggError",
-    "DaggWarning",
-    "InputError",
-    "Model",
-    "Pooled",
-    "Recovery",
-    "Settlement",
-    "Society",
-    "Type",
-    "UnreachableError",
-    "Verdict",
-    "aggregate",
-    "aggregate_all",
-    "backtest",
-    "learn",
-    "learning_curve",
-    "load",
-    "load_all",
-    "load_model",
-    "plot",
-    "pool",
-    "recover",
-    "recover_all",
-    "report",
-    "sample_size",
-    "save_model",
-    "score",
-    "simulate",
-    "simulate_history",
-    "verify_truthful",
-]
+_NAMES_BY_MODULE = {
+    "core.errors": ("DaggError", "DaggWarning", "InputError", "UnreachableError"),
+    "core.numbers": ("Stated",),
+    "forecasts.engine.backtest": ("Bin", "Standing"),
+    "forecasts.engine.curves": ("Curve", "Point"),
+    "forecasts.engine.learners.model": ("Model",),
+    "forecasts.engine.sample_size": ("Need",),
+    "forecasts.jobs.backtest": ("backtest",),
+    "forecasts.jobs.learn": ("learn", "load_model", "save_model"),
+    "forecasts.jobs.learning_curve": ("learning_curve",),
+    "forecasts.jobs.pool": ("pool",),
+    "forecasts.jobs.sample_size": ("sample_size",),
+    "forecasts.jobs.simulate": ("simulate_history",),
+    "forecasts.results.backtest": ("Backtest",),
+    "forecasts.results.pooled": ("Pooled",),
+    "forecasts.results.simulated": ("Simulated",),
+    "society.engine.precision": ("Precision",),
+    "society.engine.recovery": ("Prior", "Report"),
+    "society.engine.rules": ("Rule",),
+    "society.engine.truthfulness": ("Counterexample", "Price", "TypeVerdict"),
+    "society.jobs.aggregate": ("aggregate", "aggregate_all", "plot"),
+    "society.jobs.check": ("check",),
+    "society.jobs.load": ("load", "load_all"),
+    "society.jobs.recover": ("recover", "recover_all"),
+    "society.jobs.report": ("report",),
+    "society.jobs.score": ("score",),
+    "society.jobs.simulate": ("simulate",),
+    "society.jobs.verify_truthful": ("verify_truthful",),
+    "society.models": ("Society", "Type"),
+    "society.results.aggregate": ("Aggregate", "Share"),
+    "society.results.findings": ("Findings",),
+    "society.results.recovery": ("RecoveredType", "Recovery"),
+    "society.results.settlement": ("ScoredType", "Settlement"),
+    "society.results.summary": ("Summary", "UnpinnedType"),
+    "society.results.verdict": ("Verdict",),
+}
+_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 
-_HOMES = ("core.errors", "society.models", "api.societies", "api.forecasts")
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULES)
 
+    def __getattr__(name: str) -> object:
+        """Load a name on first use, so that the command starts without what it does not need."""
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
-def __getattr__(name: str) -> object:
-    """Load a name on first use, so that the command starts without what it does not need."""
-    if name in __all__:
-        for home in _HOMES:
-            if found := getattr(import_module(f"{__name__}.{home}"), name, None):
-                return found
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return __all__

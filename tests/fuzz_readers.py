@@ -11,25 +11,26 @@ from contextlib import suppress
 import atheris
 
 with atheris.instrument_imports(include=["dirichlet_cli"]):
-    from helpers import path_for, run
+    from helpers import path_for, report, run, written
 
-    from dirichlet_cli.api.forecasts import pool
+    import dirichlet_cli.society.screen.long_columns
+    import dirichlet_cli.society.screen.screen  # noqa: F401
     from dirichlet_cli.core.errors import DaggWarning, InputError
     from dirichlet_cli.core.numbers import parse
-    from dirichlet_cli.society.jobs.report import report
-    from dirichlet_cli.society.results.reports import societies_json
+    from dirichlet_cli.forecasts.jobs.pool import pool
+    from dirichlet_cli.society.results.reports import ReportsDescription
     from dirichlet_cli.tables.source import Source
 
 
 def answers(data, large):
     options = {"prior": 1, "relaxed": len(data) % 4 == 1} if len(data) % 2 else {}
     aggregates = run(data, large, block=10**6, **options).results
-    societies = run(data, large, job=report, block=10**6, **options).results
+    societies = run(data, large, job=report, block=10**6, prior=options.get("prior"))
     pooled = None
     with suppress(InputError), path_for(large, 10**6):
         pooled = dict(pool(Source.of_bytes("in", data)))
     found = [(each.q, each.q_bounds, each.status, each.largest) for each in aggregates]
-    return found, "".join(societies_json(societies)), pooled
+    return found, written(ReportsDescription([societies]), "json"), pooled
 
 
 def one_input(data):

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -6,9 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
-from dirichlet_cli.society.jobs import aggregate as aggregating
-from dirichlet_cli.society.options import Options
-from dirichlet_cli.tables import source, table
+from dirichlet_cli.output.destination import Format, write
+from dirichlet_cli.society.jobs.aggregate import run_aggregate
+from dirichlet_cli.society.jobs.check import run_check
+from dirichlet_cli.society.jobs.recover import run_recover
+from dirichlet_cli.society.jobs.report import run_report
+from dirichlet_cli.society.options import AggregateOptions, CheckOptions, FileOptions, ScanOptions
+from dirichlet_cli.tables import csv_text, source
 from dirichlet_cli.tables.tokeniser.cells import Cells
 from dirichlet_cli.tables.tokeniser.numbers import read_numbers
 
@@ -42,19 +47,38 @@ def json_lines(*arguments, code=0, **keywords):
 @contextmanager
 def path_for(large, block=300):
     """Send even a tiny input down the large-file path, in blocks of a few rows, or keep a long one off it."""
-    with mock.patch.object(source, "LARGE", 0 if large else 10**7), mock.patch.object(table, "BLOCK", block):
+    with (
+        mock.patch.object(source, "LARGE", 0 if large else 10**7),
+        mock.patch.object(csv_text, "BLOCK", block),
+    ):
         yield
 
 
-def aggregate(given, options):
-    return aggregating.aggregate([given], options)[0]
+def aggregate(given, **options):
+    return run_aggregate([given], AggregateOptions.of(**options))[0]
+
+
+def check(given, **options):
+    return run_check(given, CheckOptions.of(**options))
+
+
+def recover(given, **options):
+    return run_recover(given, ScanOptions.of(**options))
+
+
+def report(given, **options):
+    return run_report(given, FileOptions.of(**options))
 
 
 def run(text, large=False, job=aggregate, block=300, **options):
     data = text if isinstance(text, bytes) else text.encode()
-    given = Options.of(**options)
     with path_for(large, block):
-        return job(source.Source.of_bytes("in", data, given.encoding), given)
+        return job(source.Source.of_bytes("in", data, options.get("encoding")), **options)
+
+
+def written(description, form):
+    write(description, Format(form), stream := io.StringIO())
+    return stream.getvalue()
 
 
 def result_of(text, large=False, **options):

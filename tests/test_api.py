@@ -6,6 +6,7 @@ import oracle
 import pandas as pd
 import pytest
 from helpers import ROOT
+from pydantic import ValidationError
 
 import dirichlet_cli as dagg
 
@@ -79,3 +80,20 @@ def test_the_callers_gmpy2_context_has_no_effect():
     with gmpy2.context(precision=5, round=gmpy2.RoundDown, emax=20):
         hampered = results()
     assert hampered == results()
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"prior": [1, 1, 1]}, "prior"),
+        ({"prior": {"a": 1, "c": 1}, "outcomes": ["a", "b"]}, "prior"),
+        ({"outcomes": ["a", "b", "c"]}, r"types\[0\], p"),
+        ({"types": [{"p": [0.5, 0.5], "b": 0.6}, {"p": [0.5, 0.25, 0.25], "b": 0.6}]}, r"types\[1\], p"),
+        ({"types": [{"p": [0.5, 0.5], "b": 9}]}, "9 is not a probability"),
+    ],
+)
+def test_a_society_is_checked_when_it_is_made(changes, expected):
+    sound = {"prior": 1, "types": [{"p": ["1/2", "1/2"], "b": "2/3"}]}
+    assert dagg.aggregate(dagg.Society(**sound)).q == (0.5, 0.5)
+    with pytest.raises(ValidationError, match=expected):
+        dagg.Society(**sound | changes)

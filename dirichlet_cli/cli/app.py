@@ -1,17 +1,21 @@
-"""The `dagg` command."""
+"""The `dagg` command: it turns each job's options into flags, and starts the process."""
 
 import gc
 import io
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from fractions import Fraction
 from importlib import import_module
+from inspect import Parameter, Signature, signature
 from typing import Annotated
 
 import typer
+from pydantic.fields import FieldInfo
 
-from dirichlet_cli import __version__
 from dirichlet_cli.cli.shell import exits_on_faults, handle_signals, stand_in_for_closed_streams
+from dirichlet_cli.core.job import Flag, Options
+from dirichlet_cli.core.version import VERSION
 
 COMMANDS = (
     "aggregate",
@@ -33,7 +37,7 @@ COMMANDS = (
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"dagg {__version__}")
+        print(f"dagg {VERSION}")
         raise typer.Exit
 
 
@@ -68,8 +72,66 @@ def build(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     for command in commands:
         name = command.replace("-", "_")
-        app.command(command)(getattr(import_module(f"dirichlet_cli.cli.{name}"), name))
+        app.command(command)(_with_flags(getattr(import_module(f"dirichlet_cli.cli.{name}"), name)))
     return app
+
+
+def _with_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer needs it: a parameter that is a model of options becomes a flag for each.
+
+    A parameter `Annotated[dict, A, B]` gets the options of both models as they were given, unchecked.
+    """
+    own = signature(command).parameters
+    models = {name: found for name, parameter in own.items() if (found := _models_in(parameter.annotation))}
+    parameters: dict[str, tuple[bool, Parameter]] = {}
+    for name, parameter in own.items():
+        if name not in models:
+            parameters[name] = False, parameter.replace(kind=Parameter.KEYWORD_ONLY)
+        for model in models.get(name, ()):
+            for keyword, flag in model.flags().items():
+                parameters.setdefault(
+                    keyword, (flag.is_minor, _parameter(keyword, flag, model.model_fields[keyword]))
+                )
+
+    def run(**values: object) -> None:
+        arguments = {name: values[name] for name in own if name not in models}
+        for name, kinds in models.items():
+            given = {key: values[key] for kind in kinds for key in kind.flags() if values[key] is not None}
+            arguments[name] = kinds[0].of(**given) if len(kinds) == 1 else given
+        command(**arguments)
+
+    in_order = [parameter for _, parameter in sorted(parameters.values(), key=lambda each: each[0])]
+    run.__doc__, run.__annotations__ = command.__doc__, {each.name: each.annotation for each in in_order}
+    run.__signature__ = Signature(in_order)  # type: ignore[attr-defined]
+    return run
+
+
+def _models_in(annotation: object) -> list[type[Options]]:
+    candidates = getattr(annotation, "__metadata__", [annotation])
+    return [each for each in candidates if isinstance(each, type) and issubclass(each, Options)]
+
+
+def _parameter(keyword: str, flag: Flag, field: FieldInfo) -> Parameter:
+    """Typer gets no default but None, so that the model can tell what was given."""
+    default: object
+    kind, default = flag.kind | None, None
+    if field.annotation is bool:
+        kind, default = bool, False
+    elif field.is_required():
+        kind, default = flag.kind, Parameter.empty
+    text = flag.help + (f" By default {shown}." if (shown := _shown(field)) else "")
+    option = typer.Option(*flag.names, metavar=flag.metavar, help=text, readable=False, case_sensitive=False)
+    return Parameter(keyword, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
+
+
+def _shown(field: FieldInfo) -> str:
+    """An option's default, as it would be typed."""
+    default = field.default
+    if field.is_required() or default is None or isinstance(default, bool | frozenset | dict):
+        return ""
+    if type(default) is tuple:
+        return ("-" if field.annotation == tuple[int, int] else ",").join(map(str, default))
+    return f"{float(default):g}" if isinstance(default, Fraction) else str(default)
 
 
 def main() -> None:

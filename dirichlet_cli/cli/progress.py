@@ -1,11 +1,10 @@
 """A progress bar on standard error, for long runs at a terminal."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from time import monotonic
 
-from dirichlet_cli.core.job import Progress, no_progress
+from dirichlet_cli.core.job import Progress
 
 _PATIENCE = 0.5
 """Seconds before the bar appears, so that a short run neither shows nor imports it."""
@@ -13,9 +12,6 @@ _PATIENCE = 0.5
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
-        yield no_progress
-        return
     due = monotonic() + _PATIENCE
     draw: Progress | None = None
     with ExitStack() as stack:

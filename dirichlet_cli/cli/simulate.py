@@ -1,62 +1,25 @@
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from dirichlet_cli.cli import forecast_options as common
-from dirichlet_cli.cli import options as shared
-from dirichlet_cli.cli.options import Format
-from dirichlet_cli.cli.progress import progress_bar
-from dirichlet_cli.cli.shell import say
+from dirichlet_cli.cli.shell import say, working
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.forecasts.engine.settings import WORLDS
-from dirichlet_cli.output.destination import Output, refuse_sharing
-from dirichlet_cli.society.jobs import simulate as job
-from dirichlet_cli.society.results.reports import societies_csv, societies_json
-
-if TYPE_CHECKING:
-    from dirichlet_cli.forecasts.engine.worlds import Sample
+from dirichlet_cli.forecasts.options import HistoryOptions
+from dirichlet_cli.output.destination import (
+    DataOptions,
+    Destination,
+    Format,
+    refuse_sharing,
+)
+from dirichlet_cli.society.jobs.simulate import run_simulate
+from dirichlet_cli.society.options import SimulateOptions
+from dirichlet_cli.society.results.reports import ReportsDescription
 
 
 def simulate(
-    outcomes: Annotated[
-        str | None,
-        Option(
-            "--outcomes",
-            metavar="K",
-            help="How many outcomes, or a society's labels; by default 3, and 2 in a world.",
-        ),
-    ] = None,
-    types: Annotated[
-        int | None, Option("--types", metavar="N", help="How many types, of one agent each; by default 10.")
-    ] = None,
-    observations: Annotated[
-        str | None,
-        Option(
-            "--observations", metavar="N", help="The draws that each agent sees; by default the range 1-100."
-        ),
-    ] = None,
-    prior: Annotated[
-        str | None,
-        Option("--prior", metavar="PRIOR", help="The prior of the agents and the draws; by default 1."),
-    ] = None,
-    rounded_to: Annotated[
-        int | None, Option("--rounded-to", metavar="N", help="Write p and b rounded to N places.")
-    ] = None,
-    world: Annotated[
-        str | None, Option("--world", metavar="NAME", help=f"Write a forecast history: {', '.join(WORLDS)}.")
-    ] = None,
-    questions: Annotated[
-        int | None, Option("--questions", metavar="T", help="Its length; by default 1000.")
-    ] = None,
-    forecasters: Annotated[
-        int | None, Option("--forecasters", metavar="N", help="The size of its panel.")
-    ] = None,
-    signals: common.Signals = None,
-    missing: common.Missing = None,
-    gamma: common.Gamma = None,
+    given: Annotated[dict[str, object], SimulateOptions, HistoryOptions],
     truth: Annotated[
         Path | None,
         Option("--truth", metavar="FILE", readable=False, help="Where its truths go; beside -o by default."),
@@ -65,9 +28,8 @@ def simulate(
         Path | None,
         Option("--best", metavar="FILE", readable=False, help="Write its best possible aggregates too."),
     ] = None,
-    seed: shared.Seed = 0,
-    output_format: shared.DataFormat = None,
-    output_file: shared.OutputFile = None,
+    *,
+    output: DataOptions,
 ) -> None:
     """Write a society of honest agents, or a forecast history.
 
@@ -80,56 +42,44 @@ def simulate(
       dagg simulate --types 500 --rounded-to 6 --seed 7 | dagg aggregate
       dagg simulate --world correlated --questions 500 -o past.csv --truth past.truth.csv
     """
-    shape = {"signals": signals, "missing": missing, "gamma": gamma}
-    if world is None:
-        _refuse(
-            "a society",
-            shape | {"questions": questions, "forecasters": forecasters, "truth": truth, "best": best},
-        )
-        output = Output.of(output_format and Format(output_format), output_file, default=Format.JSON)
-        with progress_bar() as progress:
-            society = job.simulate(
-                outcomes=outcomes,
-                types=10 if types is None else types,
-                observations=observations or "1-100",
-                prior=prior,
-                rounded_to=rounded_to,
-                seed=seed,
-                progress=progress,
-            )
-            output.write(json=societies_json([society]), csv=societies_csv([society]))
+    if "world" in given:
+        _refuse_others(given, HistoryOptions.model_fields, "a history")
+        _history(HistoryOptions.of(**given), output, truth, best)
         return
-    from dirichlet_cli.forecasts.jobs import worlds
+    _refuse_others(given | {"truth": truth, "best": best}, SimulateOptions.model_fields, "a society")
+    options, destination = SimulateOptions.of(**given), Destination.of(output, default=Format.JSON)
+    with working(while_writing=True) as progress:
+        destination.write(ReportsDescription([run_simulate(options, progress)]))
 
-    _refuse(
-        "a history", {"types": types, "observations": observations, "prior": prior, "rounded-to": rounded_to}
-    )
-    output = Output.of(output_format and Format(output_format), output_file, default=Format.CSV)
-    if output.format is not Format.CSV:
+
+def _refuse_others(given: Mapping[str, object], own: Mapping[str, object], kind: str) -> None:
+    for keyword, value in given.items():
+        if value is not None and keyword not in own:
+            remedy = "--world chooses a history, and no --world a society"
+            raise InputError(f"it does not apply to {kind}", remedy, place="--" + keyword.replace("_", "-"))
+
+
+def _history(options: HistoryOptions, output: DataOptions, truth: Path | None, best: Path | None) -> None:
+    from dirichlet_cli.forecasts.jobs.simulate import run_simulate as run_history
+    from dirichlet_cli.forecasts.results.simulated import HistoryDescription, TableName
+
+    destination = Destination.of(output, default=Format.CSV)
+    if destination.format is not Format.CSV:
         raise InputError("a history is written as CSV", "end -o in .csv, or leave --format out")
-    length = 1000 if questions is None else questions
-    truth = truth or _beside(output)
-    refuse_sharing(output, {"--truth": truth, "--best": best})
-    outputs = [output, *(Output.of(Format.CSV, path) if path else None for path in (truth, best))]
-    files = [each if each and not each.is_stream else None for each in outputs]
-    streams = [each if each and each.is_stream else None for each in outputs]
-    # A history may not fit in memory. So that files come first, it is drawn again, from the same seed.
-    for group in filter(any, (files, streams)):
-        with progress_bar() as progress:
-            samples = worlds.simulate(world, length, forecasters, seed, progress, outcomes=outcomes, **shape)
-            _write_history(samples, length, group)
+    truth = truth or _beside(destination)
+    refuse_sharing(destination, {"--truth": truth, "--best": best})
+    tables: dict[TableName, Destination] = {"forecasts": destination}
+    if truth:
+        tables["truth"] = Destination.fixed(Format.CSV, truth)
+    if best:
+        tables["best"] = Destination.fixed(Format.CSV, best)
+    # A history may not fit in memory, so each table draws it again from the seed. Files come first.
+    for table, own in sorted(tables.items(), key=lambda item: item[1].is_stream):
+        with working(while_writing=True) as progress:
+            own.write(HistoryDescription([run_history(options, progress)], table))
 
 
-def _refuse(kind: str, options: Mapping[str, object]) -> None:
-    if flags := [name for name, given in options.items() if given is not None]:
-        raise InputError(
-            f"it does not apply to {kind}",
-            "--world chooses a history, and no --world a society",
-            place=f"--{flags[0]}",
-        )
-
-
-def _beside(output: Output) -> Path | None:
+def _beside(output: Destination) -> Path | None:
     if output.path is None or output.is_stream:
         say("note", "the truths are not written: pass --truth FILE for them")
         return None
@@ -138,15 +88,3 @@ def _beside(output: Output) -> Path | None:
         raise InputError(f"{truth} exists, and the truths would replace it", "name their file with --truth")
     say("note", f"the truths go to {truth}")
     return truth
-
-
-def _write_history(samples: Iterable["Sample"], length: int, outputs: Iterable[Output | None]) -> None:
-    """The outputs are those of the forecasts, the truths and the best aggregates."""
-    from dirichlet_cli.forecasts.results.simulated import csv_text, tables_of
-
-    with ExitStack() as stack:
-        streams = [stack.enter_context(each.stream()) if each else None for each in outputs]
-        for batch, tables in enumerate(tables_of(samples, length)):
-            for stream, columns in zip(streams, tables, strict=True):
-                if stream:
-                    stream.write(csv_text(columns, with_header=not batch))

@@ -5,7 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+Words = NDArray[np.uint64]
+"""Unsigned, so that sums and products wrap round modulo 2⁶⁴. The screen's proofs rest on that."""
+Integers = NDArray[np.int64]
+"""Signed, and never let near an overflow."""
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 Array = NDArray[Any]
+"""Where the kind varies or does not matter."""
 
 _MOST_DISTINCT_FOR_A_TABLE = 4
 

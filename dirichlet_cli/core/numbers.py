@@ -1,13 +1,14 @@
-"""The number grammar, and the pydantic fields over it. No number passes through a float."""
+"""The number grammar, and numbers as people read them. No number passes through a float on its way in."""
 
 import numbers
 import re
+from collections.abc import Iterable
 from decimal import Decimal
-from math import floor, log10
-from typing import Annotated, Any
+from fractions import Fraction
+from math import ceil, floor, log10
+from typing import Literal, TypeAlias
 
 from gmpy2 import mpfr, mpq, mpz
-from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
 
 from dirichlet_cli.core import limits
 from dirichlet_cli.core.errors import InputError
@@ -18,6 +19,13 @@ _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*+)(?:\.([0-9]*+))?(?:[eE]([+-]
 _MONTH = r"(?i:[^\W\d]{3,4}|(?:jan|feb|mar|apr|aug|sep|oct|nov|dec)[a-z]+)"
 _DATE = rf"\d\d?[-./ ]+{_MONTH}\.?([-./ ]+\d+)?|{_MONTH}[-./ ]+\d\d+|\d+([-./])\d\d?\2\d*([ T][\d:]+)?"
 _FORMS = "write it like 3, 2/7, 0.25, 2.5e-3 or 25%"
+
+SUM_TOLERANCE = mpq(1, 50)
+"""A distribution that a person simply stated is rescaled if its sum is this near 1."""
+
+Whole: TypeAlias = mpz | int
+"""Short numbers stay Python's integers where that is faster."""
+Exact: TypeAlias = mpq | Whole
 
 
 class Stated:
@@ -30,7 +38,7 @@ class Stated:
 
     __slots__ = ("denominator", "numerator", "places")
 
-    def __init__(self, numerator: mpz, denominator: mpz, places: int | None = None) -> None:
+    def __init__(self, numerator: Whole, denominator: Whole, places: int | None = None) -> None:
         self.numerator = numerator
         self.denominator = denominator
         self.places = places
@@ -54,6 +62,14 @@ class Stated:
 
     def __repr__(self) -> str:
         return f"Stated('{self}')"
+
+
+Number: TypeAlias = int | float | str | Fraction | Decimal | mpz | mpq | Stated
+"""What a Python caller may give for one."""
+
+
+def has_decimals(numbers: Iterable[Stated]) -> bool:
+    return any(number.places is not None for number in numbers)
 
 
 def parse(text: str) -> Stated:
@@ -87,14 +103,14 @@ def _fraction(text: str, numerator: mpz, denominator: mpz) -> Stated:
 def _decimal(
     text: str, sign: str, whole: str, decimals: str, power_sign: str, power: str, percent: str
 ) -> Stated:
-    exponent = _integer(power, power_sign) if power else 0
+    exponent = int(_integer(power, power_sign)) if power else 0
     if abs(exponent) > limits.EXPONENT:
         raise InputError(
             f"the exponent of {quoted(text)} is past the limit of ±{limits.EXPONENT:,}",
             "use a smaller exponent",
         )
     numerator = _integer(whole + decimals, sign)
-    places = len(decimals) - int(exponent) + 2 * len(percent)
+    places = len(decimals) - exponent + 2 * len(percent)
     if places < 0:
         return Stated(numerator * mpz(10) ** -places, mpz(1), 0)
     return Stated(numerator, mpz(10) ** places, places)
@@ -123,7 +139,7 @@ def stated(given: object) -> Stated:
         return given
     if isinstance(given, numbers.Rational) and not isinstance(given, bool):
         places = 0 if isinstance(given, numbers.Integral) else None
-        return Stated(mpz(given.numerator), mpz(given.denominator), places)
+        return Stated(mpz(int(given.numerator)), mpz(int(given.denominator)), places)
     if isinstance(given, numbers.Real | Decimal) and not isinstance(given, bool):
         return parse(str(given))
     if given is None:
@@ -161,27 +177,27 @@ def whole(given: object) -> mpz:
     return value.numerator
 
 
-def digit_count(integer: mpz) -> int:
+def digit_count(integer: Whole) -> int:
     estimate = int(mpz(integer).num_digits())  # GMP's figure may be one too many
-    return estimate - 1 if estimate > 1 and abs(integer) < mpz(10) ** (estimate - 1) else estimate
+    return estimate - 1 if estimate > 1 and abs(mpz(integer)) < mpz(10) ** (estimate - 1) else estimate
 
 
-def approximate(value: mpq, digits: int = 6) -> str:
+def approximate(value: Exact, digits: int = 6) -> str:
     """A short decimal for people to read, at any magnitude."""
     return f"{mpfr(value, 4 * digits + 64):.{digits}g}".replace(".0e", "e").removesuffix(".0")
 
 
-def nearest_whole(numerator: mpz, denominator: mpz) -> mpz:
+def nearest_whole(numerator: Whole, denominator: Whole) -> Whole:
     """Halves go to the even neighbour."""
     quotient, remainder = divmod(2 * numerator + denominator, 2 * denominator)
     return quotient - 1 if not remainder and quotient % 2 else quotient
 
 
-def significant(numerator: mpz, denominator: mpz, digits: int) -> str:
+def significant(numerator: Whole, denominator: Whole, digits: int) -> str:
     """The ratio, correctly rounded to so many significant digits."""
     if not numerator:
         return "0"
-    size, ten = mpz(abs(numerator)), mpz(10)
+    size, ten = abs(mpz(numerator)), mpz(10)
     # Start from an exponent that is surely not too large, and raise it until the digits fit.
     exponent = floor(log10(int(size)) - log10(int(denominator)) - 1e-3)
     while True:
@@ -207,7 +223,7 @@ def to_places(value: mpq, places: int) -> Stated:
     return Stated(nearest_whole(value.numerator * unit, value.denominator), unit, places)
 
 
-def brief(number: mpq | Stated, width: int = 40) -> str:
+def brief(number: Exact | Stated, width: int = 40) -> str:
     """The number in full if it is short, else its size and how many digits it has."""
     if number.numerator.bit_length() + number.denominator.bit_length() < 8 * width:
         text = str(number)
@@ -218,14 +234,25 @@ def brief(number: mpq | Stated, width: int = 40) -> str:
     return f"≈{size} ({'/'.join(f'{digit_count(term):,}' for term in terms)} digits)"
 
 
-def _schema(**bounds: Any) -> WithJsonSchema:
-    pattern = r"^\s*[+-]?([0-9]+ */ *[0-9]+|([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?\s*%?)\s*$"
-    return WithJsonSchema({"type": ["string", "number"], "pattern": pattern, **bounds})
+def as_decimal(value: mpq, places: int = 6, rounding: Literal["nearest", "down", "up"] = "nearest") -> str:
+    """A probability to fixed places. A bound is rounded outward."""
+    scaled = value * 10**places
+    if rounding == "nearest" and 0 < scaled < 100:
+        return approximate(value, 3)
+    units = int(
+        round(scaled) if rounding == "nearest" else floor(scaled) if rounding == "down" else ceil(scaled)
+    )
+    return f"{units // 10**places}.{units % 10**places:0{places}}"
 
 
-_AS_TEXT = PlainSerializer(str, return_type=str, when_used="json")
+def as_amount(value: Exact) -> str:
+    """A quantity for reading, not for computing with."""
+    if value.denominator == 1 and -(10**15) < value < 10**15:
+        return f"{int(value):,}"
+    return brief(value) if value.denominator < 100 and -1000 < value < 1000 else f"≈{approximate(value)}"
 
-Probability = Annotated[Stated, PlainValidator(stated), _AS_TEXT, _schema()]
-Positive = Annotated[mpq, PlainValidator(positive), _AS_TEXT, _schema(exclusiveMinimum=0)]
-Mass = Annotated[Stated, PlainValidator(stated_positive), _AS_TEXT, _schema(exclusiveMinimum=0)]
-Count = Annotated[mpz, PlainValidator(whole), _AS_TEXT, _schema(minimum=0)]
+
+def as_percent(share: mpq | None) -> str:
+    if share is None:
+        return ""
+    return "100%" if abs(share) == 1 else f"{approximate(100 * share, 3)}%"

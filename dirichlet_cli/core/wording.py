@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import islice
+from unicodedata import east_asian_width
 
 # Control codes, line separators, text-direction overrides, halves of surrogate pairs, and what XML forbids.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -19,6 +20,20 @@ def quoted(text: str, width: int = 60) -> str:
     if len(text) > width:
         return f'"{printable(text[: width // 2])}…" ({len(text):,} characters)'
     return f'"{printable(text)}"'
+
+
+def shortened(text: str, width: int = 60) -> str:
+    """A label for a page."""
+    return (
+        printable(text)
+        if len(text) <= width
+        else f"{printable(text[: width // 2])}… ({len(text):,} characters)"
+    )
+
+
+def columns_taken(text: str) -> int:
+    """On a terminal, where many Asian letters take two."""
+    return len(text) + sum(east_asian_width(letter) in "WF" for letter in text)
 
 
 def listed(items: Iterable[str], most: int = 8) -> str:

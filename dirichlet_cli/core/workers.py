@@ -1,129 +1,24 @@
-"""Spreading one job over many files: in this process, over a pool of processes, or over a Dask cluster."""
+"""Where tasks run if not in this process: on a pool of processes, or on a Dask cluster."""
 
 import os
 import signal
 import sys
 import threading
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from dirichlet_cli import __version__
-from dirichlet_cli.core import limits
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.job import Input, Job, Progress, Run, no_progress
 from dirichlet_cli.core.wording import printable
-from dirichlet_cli.society.options import check_range
-from dirichlet_cli.tables.source import STANDARD_INPUT, Source, name_of, open_source
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, ProcessPoolExecutor
-
-_Result = TypeVar("_Result")
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60
 _MOST_ON_WINDOWS = 61
-_BUNDLE = 1 << 16
-"""Small files travel together, up to about this many bytes or a hundred files."""
-
-
-@dataclass(frozen=True)
-class Workers:
-    jobs: int = 1
-    scheduler: str | None = None
-
-    @classmethod
-    def of(cls, jobs: int | None, scheduler: str | None) -> "Workers":
-        check_range("--jobs", jobs, 1, limits.JOBS)
-        if jobs is not None and scheduler is not None:
-            raise InputError("--jobs and --scheduler are different ways to spread the work", "choose one")
-        return cls(jobs or 1, scheduler)
-
-    def run(
-        self, job: Job[_Result], given: Sequence[Input], encoding: str | None, progress: Progress
-    ) -> Iterator[Run[_Result]]:
-        """One run for each input, in their order. A pipe cannot be sent away, so it is read here."""
-        is_spread = self.scheduler is not None or min(self.jobs, len(given)) > 1
-        files = [_File.at(each) if is_spread else None for each in given]
-        with self._results(partial(_run_on_each, job, encoding), list(filter(None, files))) as finished:
-            for done, (each, file) in enumerate(zip(given, files, strict=True)):
-                yield next(finished) if file else job(each, partial(_share_of, progress, done, len(given)))
-                progress((done + 1) / len(given))
-
-    @contextmanager
-    def _results(
-        self, task: Callable[[list["_File"]], list[Run[_Result]]], files: Sequence["_File"]
-    ) -> Iterator[Iterator[Run[_Result]]]:
-        if not files:
-            yield iter(())
-            return
-        bundles = _bundles(files)
-        pool = _cluster(self.scheduler) if self.scheduler else _processes(min(self.jobs, len(bundles)))
-        with pool as executor:
-            futures = deque(executor.submit(task, bundle) for bundle in bundles)
-            yield (run for _ in bundles for run in futures.popleft().result())
-
-
-class _File(NamedTuple):
-    """What lets a worker find a file, and notice if it sees another."""
-
-    name: str
-    path: Path
-    size: int
-    version: str
-
-    @classmethod
-    def at(cls, given: Input) -> "_File | None":
-        if isinstance(given, Source) or os.fspath(given) == STANDARD_INPUT:
-            return None
-        path = Path(os.path.realpath(given))
-        try:
-            return cls(name_of(given), path, path.stat().st_size, __version__) if path.is_file() else None
-        except OSError:
-            return None  # reading it here will say why
-
-
-def _bundles(files: Sequence[_File]) -> list[list[_File]]:
-    bundles: list[list[_File]] = []
-    size = _BUNDLE
-    for file in files:
-        if size >= _BUNDLE:
-            bundles.append([])
-            size = 0
-        bundles[-1].append(file)
-        size += file.size + _BUNDLE // 100
-    return bundles
-
-
-def _run_on_each(job: Job[_Result], encoding: str | None, files: list[_File]) -> list[Run[_Result]]:
-    return [_run_on(job, encoding, file) for file in files]
-
-
-def _run_on(job: Job[_Result], encoding: str | None, file: _File) -> Run[_Result]:
-    try:
-        if file.version != __version__:
-            raise InputError(f"a worker has dagg {__version__}", f"install dagg {file.version} there")
-        with open_source(file.path, encoding) as source:
-            if source.size != file.size:
-                raise InputError("a worker sees another file at this path", "give all workers the same files")
-            return job(replace(source, name=file.name), no_progress)
-    except InputError as error:
-        return Run[_Result](file.name).fail(error)
-
-
-def _share_of(progress: Progress, done: int, total: int, share: float) -> None:
-    progress((done + share) / total)
 
 
 @contextmanager
-def _processes(count: int) -> Iterator["Executor"]:
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
+def processes(count: int) -> Iterator[Executor]:
     if sys.platform == "win32":
         count = min(count, _MOST_ON_WINDOWS)
     executor = ProcessPoolExecutor(count, initializer=_prepare_worker)
@@ -148,7 +43,7 @@ def _processes(count: int) -> Iterator["Executor"]:
         raise InputError(f"a worker process could not start: {error.strerror}", "use fewer --jobs") from None
 
 
-def _abandon(executor: "ProcessPoolExecutor") -> None:
+def _abandon(executor: ProcessPoolExecutor) -> None:
     """Shutting down alone would wait for the files that the workers have begun."""
     for worker in list(executor._processes.values()):
         worker.kill()
@@ -175,7 +70,7 @@ def _end_with_parent() -> None:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator["Executor"]:
+def cluster(address: str) -> Iterator[Executor]:
     """Dask runs a lost task again, and hands over each task's result once."""
     from concurrent.futures import CancelledError
 

@@ -4,64 +4,106 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
-from typing import IO
+from typing import IO, Annotated, Any, Literal
 
-from dirichlet_cli.cli.options import Format
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.job import Input
+from dirichlet_cli.core.job import Flag, Options
 from dirichlet_cli.core.wording import printable
+from dirichlet_cli.output.description import Description
 from dirichlet_cli.output.files import check_writable, descriptor_of, is_stream, whole_file
-from dirichlet_cli.tables.source import STANDARD_INPUT
 
 _STANDARD_OUTPUT = Path("-")
-_EXTENSIONS = {
-    ".json": Format.JSON,
-    ".jsonl": Format.JSON,
-    ".ndjson": Format.JSON,
-    ".csv": Format.CSV,
-    ".txt": Format.TABLE,
-}
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+_EXTENSIONS = {".json": Format.JSON, ".jsonl": Format.JSON, ".ndjson": Format.JSON, ".csv": Format.CSV}
+"""Beside .txt, which stands for the command's own default."""
+
+
+class OutputOptions(Options):
+    format: Annotated[
+        Format | None,
+        Flag("By default a table, or what the extension of -o says.", kind=Format, is_minor=True),
+    ] = None
+    output: Annotated[
+        Path | None,
+        Flag("Write to this file, whole or not at all.", "FILE", Path, ("--output", "-o"), is_minor=True),
+    ] = None
+    timing: Annotated[bool, Flag("Add the seconds of each phase to JSON output.", is_minor=True)] = False
+
+
+class PlotOptions(OutputOptions):
+    plot: Annotated[
+        Path | None, Flag("Draw the result, as .png or .svg. Needs the plot extra.", "FILE", Path)
+    ] = None
+
+
+class DataOptions(OutputOptions):
+    """For results that dagg reads back, and that have no page."""
+
+    unused = ("timing",)
+    format: Annotated[
+        Format | None,
+        Flag(
+            "By default JSON, or what the extension of -o says.", kind=Literal["json", "csv"], is_minor=True
+        ),
+    ] = None
 
 
 @dataclass(frozen=True)
-class Output:
+class Destination:
     format: Format
     path: Path | None
+    with_timing: bool = False
+    plot: Path | None = None
 
     @classmethod
     def of(
-        cls,
-        chosen: Format | None,
-        path: Path | None,
-        read: Iterable[Input | None] = (),
-        default: Format = Format.TABLE,
-    ) -> "Output":
-        if path is None or path == _STANDARD_OUTPUT:
-            return cls(chosen or default, None)
-        _check_destination(path, read)
-        chosen = chosen or (_EXTENSIONS.get(path.suffix.lower()) if path.suffix else default)
-        if chosen is None:
-            raise InputError(
-                f"the extension of {printable(path.name)} names no format",
-                "use .json, .csv or .txt, or pass --format",
-            )
-        return cls(chosen, path)
+        cls, options: OutputOptions, inputs: Sequence[object] = (), default: Format = Format.TABLE
+    ) -> "Destination":
+        """It refuses now what would fail, or replace one of the inputs, once the work is done."""
+        path = None if options.output == _STANDARD_OUTPUT else options.output
+        if path is not None:
+            _check_destination(path, inputs)
+        plot = options.plot if isinstance(options, PlotOptions) else None
+        destination = cls(options.format or _format_of(path, default), path, options.timing, plot)
+        if plot is not None:
+            from dirichlet_cli.output.figures import format_of
+
+            format_of(plot)
+            _check_destination(plot, inputs)
+            refuse_sharing(destination, {"--plot": plot})
+        return destination
+
+    @classmethod
+    def fixed(cls, form: Format, path: Path | None, inputs: Sequence[object] = ()) -> "Destination":
+        """For a result that has only one format."""
+        return cls.of(OutputOptions.of(format=form, output=path), inputs)
 
     @property
     def is_stream(self) -> bool:
-        """A stream's reader may leave early, which ends the run. So commands write their files first."""
         return self.path is None or is_stream(self.path)
 
     @property
     def is_standard(self) -> bool:
         return self.path is None or descriptor_of(self.path) == 1
 
+    def write(self, description: Description[Any]) -> None:
+        with self.opened() as stream:
+            write(description, self.format, stream, self.with_timing)
+
     @contextmanager
-    def stream(self) -> Iterator[IO[str]]:
+    def opened(self) -> Iterator[IO[str]]:
         if self.path is not None:
             with whole_file(self.path) as stream:
                 yield stream
@@ -71,21 +113,38 @@ class Output:
         yield sys.stdout
         sys.stdout.flush()
 
-    def write(
-        self, *, json: Iterable[str], csv: Iterable[str], table: Callable[[IO[str]], None] | None = None
-    ) -> None:
-        """Write one of the three. They are lazy, so the other two cost nothing."""
-        with self.stream() as stream:
-            if self.format is Format.TABLE and table:
-                table(stream)
-            else:
-                stream.writelines(csv if self.format is Format.CSV else json)
+
+def write(description: Description[Any], form: Format, stream: IO[str], with_timing: bool = False) -> None:
+    """Each writer is loaded by the run that needs it."""
+    match form:
+        case Format.TABLE:
+            from dirichlet_cli.output.terminal import write_page
+
+            write_page(description, stream)
+        case Format.JSON:
+            from dirichlet_cli.output.json import write_json
+
+            write_json(description, stream, with_timing)
+        case Format.CSV:
+            from dirichlet_cli.output.csv import write_csv
+
+            write_csv(description.rows(), stream)
 
 
-def _check_destination(path: Path, read: Iterable[Input | None]) -> None:
-    """Refuse before the work is done, not after."""
+def _format_of(path: Path | None, default: Format) -> Format:
+    if path is None or path.suffix.lower() in ("", ".txt"):
+        return default
+    if path.suffix.lower() not in _EXTENSIONS:
+        raise InputError(
+            f"the extension of {printable(path.name)} names no format",
+            "use .json, .csv or .txt, or pass --format",
+        )
+    return _EXTENSIONS[path.suffix.lower()]
+
+
+def _check_destination(path: Path, inputs: Sequence[object]) -> None:
     check_writable(path)
-    if path.is_file() and any(_is_read_from(each, path) for each in read if isinstance(each, str | Path)):
+    if path.is_file() and any(_is_read_from(each, path) for each in inputs if isinstance(each, str | Path)):
         raise InputError(
             f"{printable(str(path))} is also an input, and would be lost", "write to another file"
         )
@@ -93,7 +152,7 @@ def _check_destination(path: Path, read: Iterable[Input | None]) -> None:
 
 def _is_read_from(given: str | Path, path: Path) -> bool:
     try:
-        if str(given) == STANDARD_INPUT:
+        if str(given) == "-":
             return os.path.samestat(os.fstat(0), path.stat())
         # Of a hub, the files two or three levels down are read.
         return path.samefile(given) or any(
@@ -104,7 +163,7 @@ def _is_read_from(given: str | Path, path: Path) -> bool:
         return False
 
 
-def refuse_sharing(output: Output, others: Mapping[str, Path | None]) -> None:
+def refuse_sharing(output: Destination, others: Mapping[str, Path | None]) -> None:
     """Two results in one file would replace each other, and in one stream they would be mixed."""
     first = {_identity(output.path or _STANDARD_OUTPUT): "-o" if output.path else "standard output"}
     for flag, path in others.items():
@@ -124,10 +183,3 @@ def _identity(path: Path) -> object:
         if stat.S_ISREG(status.st_mode):
             return status.st_dev, status.st_ino
     return os.path.normcase(os.path.realpath(path)) if descriptor is None else descriptor
-
-
-def check_plot(path: Path, read: Iterable[Input | None]) -> None:
-    from dirichlet_cli.output.figures import format_of
-
-    format_of(path)
-    _check_destination(path, read)

@@ -1,24 +1,16 @@
-"""Writing results: a file whole or not at all, JSON one object a line, and CSV that stays text."""
+"""Writing a file whole or not at all."""
 
 import errno
-import json
 import os
-import re
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from pydantic_core import PydanticSerializationError, to_json
-
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.wording import printable
-from dirichlet_cli.tables.table import FORMULA
 
-_PLAIN_NUMBER = re.compile(r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_NEEDS_QUOTES = re.compile(r'[,;|"]')
-_MARKS = [*',;|"', " \0", *(f"\0{start}" for start in " '=+-@#")]
 _MOST_LINKS = 40
 
 
@@ -84,36 +76,3 @@ def _naming_in_faults(path: Path) -> Iterator[None]:
     except OSError as error:
         remedy = "check the folder, its permissions and the free space"
         raise InputError(f"cannot be written: {error.strerror}", remedy, place=printable(str(path))) from None
-
-
-def json_line(value: object) -> str:
-    try:
-        return to_json(value, ensure_ascii=True).decode() + "\n"
-    except PydanticSerializationError:  # a label or a file's name holds half a surrogate pair
-        return json.dumps(value, separators=(",", ":")) + "\n"
-
-
-def csv_line(cells: Iterable[str]) -> str:
-    return ",".join(cells) + "\n"
-
-
-def csv_label(label: str | None) -> str:
-    """A user's text as a cell that no spreadsheet will run and no terminal will obey."""
-    text = printable(label or "").strip()
-    if FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text):
-        text = "'" + text
-    return csv_quoted(text)
-
-
-def csv_labels(labels: Sequence[str | None]) -> Sequence[str]:
-    """The same for many. One look at them all nearly always shows that none needs any change."""
-    texts = [label or "" for label in labels]
-    joined = "\0".join(["", *texts, ""])
-    is_plain = joined.replace("\0", "", len(texts) + 1).isprintable() and not any(
-        mark in joined for mark in _MARKS
-    )
-    return texts if is_plain else list(map(csv_label, texts))
-
-
-def csv_quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -1,75 +1,81 @@
-"""The pieces that all tables are made of. Users' text only ever enters them as `Text`."""
+"""Pages on a terminal. Users' text only ever enters rich as `Text`, so it is never taken for markup."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
-from gmpy2 import mpq
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from dirichlet_cli.core.job import Run
-from dirichlet_cli.core.numbers import approximate, brief
-from dirichlet_cli.core.wording import counted, printable
-from dirichlet_cli.society.results.summary import Summary
+from dirichlet_cli.core.wording import printable, shortened
+from dirichlet_cli.output.description import (
+    Bar,
+    Description,
+    Fact,
+    Facts,
+    Lines,
+    Listing,
+    Marked,
+    Sentence,
+    Title,
+)
 
-_Owner = TypeVar("_Owner")
-_Row = TypeVar("_Row")
-
-MOST_ROWS = 1000
+_STYLES = {"good": "green", "doubtful": "yellow", "bad": "red", "strong": "bold"}
 _LEAST_FOR_TEXT = 16
-
-_STATUS_STYLES = {"exact": "green", "recovered": "green", "bounded": "yellow", "relaxed": "yellow"}
-
-
-def console_on(stream: IO[str]) -> Console:
-    return Console(file=stream, markup=False, emoji=False, highlight=False)
+_LONGEST_NAME = 200
 
 
-def new_table() -> Table:
-    return Table(
+def write_page(description: Description[Any], stream: IO[str]) -> None:
+    console = Console(file=stream, markup=False, emoji=False, highlight=False)
+    for number, block in enumerate(description.page(console.width)):
+        if number:
+            console.print()
+        match block:
+            case Title(names, facts):
+                bold = [Text(shortened(name, _LONGEST_NAME), "bold") for name in names]
+                console.print(Text(" · ").join([*bold, *map(_text, facts)]), soft_wrap=True)
+            case Listing():
+                _print_table(console, _table(block, console))
+            case Facts(facts, with_time):
+                _print_table(console, _grid([*facts, _time(description)] if with_time else list(facts)))
+            case Sentence(parts):
+                console.print(Text.assemble(*map(_text, parts)))
+            case Lines(lines):
+                stream.writelines(printable(line) + "\n" for line in lines)
+
+
+def _text(cell: str | Marked) -> Text:
+    if isinstance(cell, Marked):
+        return Text(printable(cell.text), _STYLES[cell.tone])
+    return Text(printable(cell))
+
+
+def _table(listing: Listing, console: Console) -> Table:
+    table = Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="dim"
     )
+    for header, kind, width in listing.columns:
+        title = Text(shortened(header, _LONGEST_NAME))
+        if kind in ("bar", "word"):
+            table.add_column(title, style="cyan" if kind == "bar" else "", no_wrap=True)
+        else:
+            # Rich would cut a long cell without a trace. Folding keeps all of it.
+            table.add_column(
+                title, justify="left" if kind == "text" else "right", overflow="fold", width=width
+            )
+    for row in listing.rows:
+        table.add_row(
+            *(
+                _bar(cell, column.width or 0, console) if isinstance(cell, Bar) else _text(cell)
+                for cell, column in zip(row, listing.columns, strict=True)
+            )
+        )
+    return table
 
 
-def add_text_column(table: Table, header: str) -> None:
-    # Rich would cut a long cell without a trace. Folding keeps all of it.
-    table.add_column(label(header, 200), overflow="fold")
-
-
-def add_number_column(table: Table, header: str, width: int | None = None) -> None:
-    table.add_column(label(header), justify="right", overflow="fold", width=width)
-
-
-def label(text: str, width: int = 60) -> Text:
-    return Text(
-        printable(text)
-        if len(text) <= width
-        else f"{printable(text[: width // 2])}… ({len(text):,} characters)"
-    )
-
-
-def decimal(value: mpq, rounding: int = 0, places: int = 6) -> str:
-    """A probability to fixed places: to the nearest, or down (-1) or up (1) where it is a bound."""
-    scaled = value * 10**places
-    units = round(scaled) if rounding == 0 else -rounding * (-rounding * scaled // 1)
-    if rounding == 0 and 0 < scaled < 100:
-        return approximate(value, 3)
-    return f"{units // 10**places}.{int(units % 10**places):0{places}}"
-
-
-def amount(value: mpq) -> str:
-    """A quantity for reading, not for computing with."""
-    if value.denominator == 1 and abs(value) < 10**15:
-        return f"{int(value):,}"
-    return brief(value) if value.denominator < 100 and abs(value) < 1000 else f"≈{approximate(value)}"
-
-
-def bar(low: float, high: float, console: Console) -> str:
-    """Solid for `low` cells, and faint from there to `high`."""
+def _bar(bar: Bar, width: int, console: Console) -> str:
+    low, high = bar.low * width, bar.high * width
     if console.options.ascii_only:
         return "#" * round(low) + "." * (round(high) - round(low))
     if high > low:
@@ -78,50 +84,19 @@ def bar(low: float, high: float, console: Console) -> str:
     return "█" * whole + " ▏▎▍▌▋▊▉"[eighths]
 
 
-def percent(share: mpq | None) -> str:
-    return "" if share is None else f"{approximate(100 * share, 3)}%" if abs(share) != 1 else "100%"
+def _grid(facts: list[Fact]) -> Table:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for name, fact in facts:
+        grid.add_row(name, _text(fact))
+    return grid
 
 
-def status(summary: Summary) -> Text:
-    return Text(summary.status, _STATUS_STYLES[summary.status])
-
-
-def heading(file: str, question: str | None, *facts: str | Text) -> Text:
-    names = [Text.assemble(label(name, 200), style="bold") for name in (file, question) if name is not None]
-    return Text(" · ").join([*names, *(Text.assemble(fact) for fact in facts)])
-
-
-def title(summary: Summary) -> Text:
-    return heading(summary.file, summary.question, counted(summary.types, "type"), status(summary))
-
-
-def reading_facts(summaries: Iterable[Summary]) -> list[tuple[str, str]]:
-    """Whatever was assumed of the input, or done to it."""
-    readings: dict[str, None] = {}
-    counts: Counter[str] = Counter()
-    for summary in summaries:
-        if summary.precision:
-            readings[str(summary.precision)] = None
-        if summary.status == "relaxed":
-            readings["stated beliefs, whose counts may be fractional or negative"] = None
-        if summary.normalized:
-            readings["masses divided by their sum"] = None
-        counts.update(
-            {
-                "with a negative count": summary.negative,
-                "not pinned to one vector of counts": len(summary.unpinned),
-                "capped": summary.capped,
-                "left out as unreachable": summary.skipped,
-            }
-        )
-    changes = [f"{counted(count, 'type')} {what}" for what, count in counts.items() if count]
-    return [("reading", "; ".join([*readings, *changes]))] if readings or changes else []
-
-
-def time_fact(runs: Iterable[Run[Any]]) -> tuple[str, str]:
+def _time(description: Description[Any]) -> Fact:
     seconds: Counter[str] = Counter()
-    for run in runs:
-        seconds.update(run.stopwatch.seconds)
+    for run in description.runs:
+        seconds.update(run.seconds)
     phases = (
         f"{phase} {time:.2f} s" if time >= 1 else f"{phase} {1000 * time:.1f} ms"
         for phase, time in seconds.items()
@@ -129,44 +104,15 @@ def time_fact(runs: Iterable[Run[Any]]) -> tuple[str, str]:
     return "time", " · ".join(phases)
 
 
-def omitted_fact(count: int, noun: str) -> list[tuple[str, str]]:
-    return [("not shown", f"{counted(count, noun)}; --format csv or json has them all")] if count > 0 else []
-
-
-def show_facts(console: Console, facts: Iterable[tuple[str, str]]) -> None:
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style="dim", no_wrap=True)
-    grid.add_column(overflow="fold")
-    for name, fact in facts:
-        grid.add_row(name, Text(printable(fact)))
-    if grid.rows:
-        console.print()
-        show(console, grid)
-
-
-def show(console: Console, table: Table) -> None:
-    """Print a table without the spaces that pad its lines."""
+def _print_table(console: Console, table: Table) -> None:
+    """Without the spaces that pad its lines."""
     numbers = [column for column in table.columns if column.justify == "right" and column.width is None]
-    widths = [max(map(len, map(str, [column.header, *column.cells]))) + 2 for column in numbers]
+    widths = [max(len(str(cell)) for cell in (column.header, *column.cells)) + 2 for column in numbers]
+    all_fit = sum(widths) < console.width - _LEAST_FOR_TEXT
     for column, width in zip(numbers, widths, strict=True):
         # A number stays on one line, unless rich would then have to cut it.
-        column.no_wrap = sum(widths) < console.width - _LEAST_FOR_TEXT or width < console.width // (
-            len(widths) + 2
-        )
+        column.no_wrap = all_fit or width < console.width // (len(widths) + 2)
     for segments in console.render_lines(table, pad=False):
         line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
         line.rstrip()
         console.print(line, soft_wrap=True)
-
-
-def first_rows(
-    console: Console, tables: Iterable[tuple[_Owner, Iterable[_Row]]]
-) -> Iterator[tuple[_Owner, Sequence[_Row]]]:
-    """Each table's rows, up to MOST_ROWS in all, with a blank line between tables."""
-    room = MOST_ROWS
-    for owner, rows in tables:
-        if room <= 0:
-            return
-        console.print(end="\n" * (room < MOST_ROWS))
-        yield owner, (shown := list(islice(rows, room)))
-        room -= len(shown)

@@ -1,16 +1,19 @@
 """`--combine`: the types of several files, or of several lines of JSON, as one society for each question."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.job import Input, Run
+from dirichlet_cli.core.job import Run
 from dirichlet_cli.core.numbers import brief
-from dirichlet_cli.society.questions import Account, label_faults
-from dirichlet_cli.society.read.records import Heading
-from dirichlet_cli.tables.source import STANDARD_INPUT, Source, name_of
+from dirichlet_cli.society.models import Heading
+from dirichlet_cli.society.names import label_faults
+from dirichlet_cli.society.read.objects import Input
+from dirichlet_cli.society.scan import Scan
+from dirichlet_cli.society.scanned import Scanned
+from dirichlet_cli.tables.source import STANDARD_INPUT, name_of
 
 _POSITIONS = 1 << 48
 """A type's position in the whole is its shard's number times this, plus its position there."""
@@ -29,7 +32,7 @@ def refuse_repeats(given: Sequence[Input]) -> None:
     """A file that is named twice, by any path or link, would count twice."""
     seen: dict[tuple[int, int], str] = {}
     for each in given:
-        if isinstance(each, Source):
+        if not isinstance(each, str | os.PathLike):
             continue
         try:
             status = os.stat(0 if os.fspath(each) == STANDARD_INPUT else each)  # noqa: PTH116
@@ -41,36 +44,40 @@ def refuse_repeats(given: Sequence[Input]) -> None:
         seen[identity] = name_of(each)
 
 
-def combined(shards: Iterable[Run[Account]], run: Run[Any], exact_labels: bool) -> Iterator[Account]:
+def combined(shards: Iterable[Scan], run: Run[Any], exact_labels: bool) -> list[Scanned]:
     """Nothing for a question with a fault in any shard: a sum without it would pass for the whole."""
-    wholes: dict[str | None, Account] = {}
-    parts: list[Account] = []
+    wholes: dict[str | None, Scanned] = {}
+    parts: list[Scanned] = []
+    name_columns = []
+    spoiled: set[str | None] = set()
     for shard in shards:
-        run.absorb(shard)
-        parts += shard.results
-        for part in shard.results:
+        run.absorb(shard.run)
+        parts += shard.sound
+        name_columns += shard.file.name_columns if shard.file else []
+        spoiled |= shard.file.spoiled if shard.file else {None}
+        for part in shard.sound:
             if part.question not in wholes:
                 heading = _Joint(**vars(replace(part.heading, place=run.file)))
-                wholes[part.question] = Account(heading, part.question, 0)
+                wholes[part.question] = Scanned(heading, part.question, 0)
             try:
                 _add(wholes[part.question], part)
             except InputError as error:
                 run.faults.append(error.at(part.place))
-                run.spoiled.add(part.question)
-    run.stopwatch.restart()
-    for part, _, fault in label_faults(parts, run.names, exact_labels, combined=True):
-        if part.question not in run.spoiled:
+                spoiled.add(part.question)
+    run.lap(None)
+    for part, _, fault in label_faults(parts, name_columns, exact_labels, are_combined=True):
+        if part.question not in spoiled:
             run.faults.append(fault)
-        run.spoiled.add(part.question)
-    run.spoiled.update(part.question for part in parts if part.is_doubted)
+        spoiled.add(part.question)
+    spoiled.update(part.question for part in parts if part.is_doubted)
     if None in wholes and len(wholes) > 1:
         problem, place = "it has no question, but other societies do", _shards(wholes[None])[0].place
         run.faults.append(InputError(problem, "give every society its question, or none", place=place))
-    elif None not in run.spoiled:
-        yield from (whole for question, whole in wholes.items() if question not in run.spoiled)
+        return []
+    return [] if None in spoiled else [whole for question, whole in wholes.items() if question not in spoiled]
 
 
-def _add(whole: Account, part: Account) -> None:
+def _add(whole: Scanned, part: Scanned) -> None:
     shards = _shards(whole)
     order = _agreed_order(shards[0] if shards else part.heading, part.heading)
     if shards and (part.weighting == "mass") != (whole.weighting == "mass"):
@@ -80,7 +87,7 @@ def _add(whole: Account, part: Account) -> None:
     shards.append(part.heading)
 
 
-def _shards(whole: Account) -> list[Heading]:
+def _shards(whole: Scanned) -> list[Heading]:
     assert isinstance(whole.heading, _Joint)
     return whole.heading.shards
 

@@ -1,115 +1,248 @@
-"""How to read a society: the options that the commands and the Python API share."""
+"""The options of the jobs on societies. Each command's flags and each function's keywords come from here."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from inspect import signature
-from numbers import Integral
-from typing import Any, TypeVar
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Self, TypeAlias, TypedDict
 
 from gmpy2 import mpq
+from pydantic import PlainValidator, model_validator
 
 from dirichlet_cli.core import limits
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.numbers import positive
-from dirichlet_cli.core.wording import folded
-from dirichlet_cli.society.engine.precision import Precision, Shown
-from dirichlet_cli.society.engine.prior import GivenPrior
-from dirichlet_cli.society.engine.reading import Reading
-from dirichlet_cli.society.read.records import FileOptions
-from dirichlet_cli.society.read.settings import per_outcome, validated_setting
-from dirichlet_cli.tables.header import ALIASES
+from dirichlet_cli.core.job import Flag, Options, Seed, between, whole_number
+from dirichlet_cli.core.labels import Outcomes, by_label, per_outcome
+from dirichlet_cli.core.numbers import Number, Stated, brief, exact, positive, stated
+from dirichlet_cli.core.wording import quoted
+from dirichlet_cli.society.engine.recovery import GivenPrior
+from dirichlet_cli.society.engine.rules import RULES, Rule, rule_named
+from dirichlet_cli.society.models import Setting, validated
+from dirichlet_cli.tables.options import TableKeywords, TableOptions
 
-_Value = TypeVar("_Value")
-
-
-@dataclass(frozen=True)
-class Options:
-    file: FileOptions
-    encoding: str | None
-    reading: Reading
-    """How the first pass takes reports."""
-    infers_rounding: bool
-    cap: mpq | None
-    skip_unreachable: bool
-    normalize: bool
-
-    @classmethod
-    def of(
-        cls,
-        *,
-        prior: object = None,
-        scale: object = None,
-        ignore: Iterable[str] | None = None,
-        encoding: str | None = None,
-        exact: bool = False,
-        rounded_to: int | None = None,
-        relaxed: bool = False,
-        cap: object = None,
-        skip_unreachable: bool = False,
-        normalize: bool = False,
-        exact_labels: bool = False,
-    ) -> "Options":
-        readings = {"--exact": exact, "--rounded-to": rounded_to is not None, "--relaxed": relaxed}
-        chosen = [flag for flag, is_chosen in readings.items() if is_chosen]
-        if len(chosen) > 1:
-            raise InputError(f"{' and '.join(chosen)} are different readings of the reports", "choose one")
-        check_range("--rounded-to", rounded_to, 0, limits.ROUNDED_TO)
-        precision = None if chosen else Precision.inferred(Shown(), Shown())
-        if rounded_to is not None:
-            precision = Precision.declared(rounded_to)
-        return cls(
-            FileOptions(
-                option("--prior", _prior, prior),
-                option("--scale", positive, scale),
-                ignored(ignore),
-                exact_labels=exact_labels,
-            ),
-            encoding,
-            Reading(precision, relaxed),
-            infers_rounding=not chosen,
-            cap=option("--cap", positive, cap),
-            skip_unreachable=skip_unreachable,
-            normalize=normalize,
-        )
-
-    @classmethod
-    def among(cls, arguments: Mapping[str, Any]) -> "Options":
-        """From those of a command's arguments that are options of this kind."""
-        return cls.of(**{name: arguments[name] for name in signature(cls.of).parameters if name in arguments})
-
-    def without_needing_prior(self) -> "Options":
-        return replace(self, file=replace(self.file, needs_prior=False))
-
-
-def ignored(given: Iterable[str] | None) -> frozenset[str]:
-    names = [given] if isinstance(given, str) else given or ()
-    parts = {folded(part) for name in names for part in (name, *name.split(","))}
-    # Their other spellings go with them, so that a message can say "--ignore name" of any file.
-    others = {alias for alias, field in ALIASES.items() if field in parts and field in ("name", "prior")}
-    return frozenset(parts | others)
-
-
-def option(flag: str, convert: Callable[[Any], _Value], given: object) -> _Value | None:
-    try:
-        return None if given is None else convert(given)
-    except InputError as error:
-        raise InputError(
-            error.problem, error.remedy, place=flag + error.place.removeprefix(flag[2:])
-        ) from None
-
-
-def check_range(flag: str, given: int | None, least: int, most: int) -> None:
-    if not isinstance(given, Integral | None):
-        raise InputError(f"{given!r} is not an integer", f"give one from {least:,} to {most:,}", place=flag)
-    if given is not None and not least <= given <= most:
-        broken = f"past the limit of {most:,}" if given > most else f"below {least:,}"
-        raise InputError(f"{given:,} is {broken}", f"give a number from {least:,} to {most:,}", place=flag)
-
-
-def check_seed(seed: object) -> None:
-    if not isinstance(seed, Integral) or int(seed) < 0:
-        raise InputError(f"{seed!r} is not a seed", "give an integer, 0 or more", place="--seed")
+PerOutcome: TypeAlias = Number | Iterable[Number] | Mapping[str, Number]
+"""One number for all, a list, or a dictionary or pandas Series by outcome."""
 
 
 def _prior(given: object) -> GivenPrior | None:
-    return validated_setting({"prior": per_outcome(given) if isinstance(given, str) else given}).prior
+    return validated(Setting, {"prior": per_outcome(given) if isinstance(given, str) else given}).prior
+
+
+def _level(given: object) -> mpq:
+    level = stated(given).value
+    if not 0 < level < 1:
+        raise InputError(f"{brief(level)} is not between 0 and 1", "write it like 0.95 or 95%")
+    return level
+
+
+def _shares(given: object) -> Sequence[Stated] | Mapping[str, Stated]:
+    values = per_outcome(given) if isinstance(given, str) else by_label(given)
+    if isinstance(values, Mapping):
+        return {label: stated(value) for label, value in values.items()}
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return [stated(value) for value in values]
+    return [stated(values)]
+
+
+def _outcomes(given: int | str | Sequence[str]) -> Outcomes:
+    if isinstance(given, int) or re.fullmatch("[0-9]{1,30}", str(given)):
+        return Outcomes.numbered(int(str(given)))
+    labels = given.split(",") if isinstance(given, str) else given
+    return Outcomes(tuple(label.strip() for label in labels), ordered=True)
+
+
+def _range(given: object) -> tuple[int, int]:
+    text = "-".join(map(str, given)) if isinstance(given, tuple) else str(given)
+    found = re.fullmatch(r"([0-9]{1,30})(?:-([0-9]{1,30}))?", text.strip())
+    if not found:
+        raise InputError(f"{quoted(text)} is not a number or a range", "write it like 20 or 5-50")
+    fewest = int(found[1])
+    return fewest, whole_number(int(found[2] or fewest), fewest, limits.SIMULATED_OBSERVATIONS)
+
+
+_Prior = Annotated[GivenPrior | None, PlainValidator(_prior)]
+_Positive = Annotated[mpq | None, PlainValidator(positive)]
+_Places = Annotated[int | None, between(0, limits.ROUNDED_TO)]
+_Rule = Annotated[Rule, PlainValidator(rule_named), Flag(f"The scoring rule: {', '.join(RULES)}.", "RULE")]
+_USUAL_RULE = RULES["two-sample"]
+_READINGS = ("exact", "rounded_to", "relaxed")
+_ABOUT_COUNTS = (*_READINGS, "cap", "skip_unreachable")
+
+IMPLIED_OUTCOMES = 3
+"""How many there are where neither a file nor the prior says."""
+
+
+class ScanOptions(TableOptions):
+    """How to read a society."""
+
+    exclusive: ClassVar[dict[tuple[str, ...], str]] = {
+        _READINGS: "different readings of the reports",
+        ("jobs", "scheduler"): "different ways to spread the work",
+    }
+
+    prior: Annotated[_Prior, Flag("The prior that the agents used: 1, or 2,1, or rain=2,sun=1.", "PRIOR")] = (
+        None
+    )
+    scale: Annotated[_Positive, Flag("The number of agents in all. Overrides the file.", "H")] = None
+    exact: Annotated[bool, Flag("Take every decimal as written, never as rounded.")] = False
+    rounded_to: Annotated[
+        _Places, Flag("Take every decimal of p and b as rounded to N places.", "N", int)
+    ] = None
+    relaxed: Annotated[bool, Flag("Take reports as stated beliefs, whose counts need not be whole.")] = False
+    cap: Annotated[_Positive, Flag("Scale any type's counts down to N observations.", "N")] = None
+    skip_unreachable: Annotated[bool, Flag("Leave out unreachable types, with their share of the scale.")] = (
+        False
+    )
+    normalize: Annotated[bool, Flag("Divide the masses by their sum.")] = False
+
+
+class AggregateOptions(ScanOptions):
+    interval: Annotated[
+        mpq | None,
+        PlainValidator(_level),
+        Flag("Add a credible interval for each outcome's chance, such as 0.95.", "LEVEL"),
+    ] = None
+    combine: Annotated[bool, Flag("Join the types of all the files into one society.")] = False
+    jobs: Annotated[int, between(1, limits.JOBS), Flag("Spread the files over N processes.", "N", int)] = 1
+    scheduler: Annotated[
+        str | None, Flag("Spread them over a Dask cluster. Needs the cluster extra.", "ADDRESS")
+    ] = None
+
+
+class CheckOptions(ScanOptions):
+    unused = ("cap", "skip_unreachable")
+
+
+class FileOptions(ScanOptions):
+    """For the jobs that recover no counts."""
+
+    unused = _ABOUT_COUNTS
+
+
+class VerifyOptions(ScanOptions):
+    unused = ("cap",)
+
+    rule: _Rule = _USUAL_RULE
+    up_to: Annotated[
+        int,
+        between(0, limits.ENUMERATED_TYPES),
+        Flag("In place of a file, check every type with at most N observations.", "N", int),
+    ] = 6
+    deviations: Annotated[
+        int,
+        between(0, limits.DEVIATIONS),
+        Flag("Boundary, other types' and random reports to try on each type.", "N", int),
+    ] = 12
+    seed: Seed = 0
+    p: Annotated[
+        Sequence[Stated] | Mapping[str, Stated] | None,
+        PlainValidator(_shares),
+        Flag("Price one misreport, with this p and the b of --b.", "P"),
+    ] = None
+    b: Annotated[Stated | None, PlainValidator(stated), Flag("The b of that misreport.", "B")] = None
+    type_name: Annotated[str | None, Flag("Check only the type of this name.", "NAME", names=("--type",))] = (
+        None
+    )
+
+    @model_validator(mode="after")
+    def _has_a_whole_misreport(self) -> Self:
+        if (self.p is None) != (self.b is None):
+            raise InputError("a misreport has both a p and a b", "pass --p and --b together")
+        return self
+
+
+class ScoreOptions(FileOptions):
+    prior: Annotated[
+        _Prior, Flag("Not needed, and only checked against the file's.", "PRIOR", is_minor=True)
+    ] = None
+    samples: Annotated[Any, Flag("The two samples, or a file with the columns question, x1 and x2.", "X1,X2")]
+    rule: _Rule = _USUAL_RULE
+    stake: Annotated[_Positive, Flag("Pay each agent base + stake × score.", "AMOUNT")] = None
+    base: Annotated[mpq, PlainValidator(exact), Flag("The fixed part of a payment.", "AMOUNT")] = mpq(0)
+    precision: Annotated[
+        int, between(1, limits.PRECISION), Flag("Significant digits, correctly rounded.", "N", int)
+    ] = 15
+
+    @model_validator(mode="after")
+    def _has_a_stake_for_its_base(self) -> Self:
+        if self.stake is None and self.is_given("base"):
+            raise InputError("--base is part of a payment, which needs a stake", "pass --stake too")
+        return self
+
+
+class SimulateOptions(Options):
+    outcomes: Annotated[
+        Outcomes | None,
+        PlainValidator(_outcomes),
+        Flag(f"How many outcomes, or a society's labels; by default {IMPLIED_OUTCOMES} in a society.", "K"),
+    ] = None
+    types: Annotated[
+        int, between(1, limits.SIMULATED_OBSERVATIONS), Flag("How many types, of one agent each.", "N", int)
+    ] = 10
+    observations: Annotated[
+        tuple[int, int], PlainValidator(_range), Flag("The draws that each agent sees, or their range.", "N")
+    ] = (1, 100)
+    prior: Annotated[
+        GivenPrior, PlainValidator(_prior), Flag("The prior of the agents and the draws.", "PRIOR")
+    ] = mpq(1)
+    rounded_to: Annotated[_Places, Flag("Write p and b rounded to N places.", "N", int)] = None
+    seed: Seed = 0
+
+
+def implied_outcomes(prior: GivenPrior) -> Outcomes:
+    """Where there is no file to name them."""
+    if isinstance(prior, Mapping):
+        return Outcomes(tuple(prior), ordered=True)
+    return Outcomes.numbered(len(prior) if isinstance(prior, Sequence) else IMPLIED_OUTCOMES)
+
+
+# The same options as a Python caller gives them, for type checkers. A test holds them to the models.
+
+
+class FileKeywords(TableKeywords, total=False):
+    prior: PerOutcome | None
+    scale: Number | None
+    normalize: bool
+
+
+class CheckKeywords(FileKeywords, total=False):
+    exact: bool
+    rounded_to: int | None
+    relaxed: bool
+
+
+class ScanKeywords(CheckKeywords, total=False):
+    cap: Number | None
+    skip_unreachable: bool
+
+
+class AggregateKeywords(ScanKeywords, total=False):
+    interval: Number | None
+    combine: bool
+    jobs: int | None
+    scheduler: str | None
+
+
+class VerifyKeywords(CheckKeywords, total=False):
+    skip_unreachable: bool
+    rule: str | Rule
+    up_to: int
+    deviations: int
+    seed: int
+    p: PerOutcome | None
+    b: Number | None
+    type_name: str | None
+
+
+class ScoreKeywords(FileKeywords, total=False):
+    rule: str | Rule
+    stake: Number | None
+    base: Number | None
+    precision: int
+
+
+class SimulateKeywords(TypedDict, total=False):
+    outcomes: int | Sequence[str] | None
+    types: int
+    observations: int | tuple[int, int]
+    prior: PerOutcome | None
+    rounded_to: int | None
+    seed: int

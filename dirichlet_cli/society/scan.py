@@ -1,152 +1,203 @@
-"""Reading all of a file's reports, in as many passes as its precision takes to settle."""
+"""The one driver: from a file, small or large, or from a model, to each society's sum or its types."""
 
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
-from typing import Any, NamedTuple
+from contextlib import ExitStack, closing
+from typing import Any, NamedTuple, cast
 
-from gmpy2 import mpq, mpz
+from pydantic import ValidationError
 
-from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.job import Progress, Run
-from dirichlet_cli.society.ledger import Ledger
-from dirichlet_cli.society.options import Options
-from dirichlet_cli.society.questions import Account
-from dirichlet_cli.society.read.readers import society_reader
-from dirichlet_cli.society.read.records import Batch, Reader, Record
-from dirichlet_cli.society.results.summary import Status, Summary, UnpinnedType
-from dirichlet_cli.tables.source import Source
-
-_MOST_NAMED = 10
-
-
-class Surveyed(NamedTuple):
-    """A society with no fault."""
-
-    account: Account
-    summary: Summary
-    weight: mpz
-    evidence: list[mpz]
-    denominator: mpz
-    """Σw and each Σw·cᵢ are over this."""
-
-    @property
-    def agents_per_weight(self) -> mpq:
-        return self.summary.scale * self.denominator / self.weight
+from dirichlet_cli.core.errors import DaggError
+from dirichlet_cli.core.job import Progress, Run, no_progress
+from dirichlet_cli.core.labels import cleaned
+from dirichlet_cli.core.numbers import Stated, Whole, has_decimals
+from dirichlet_cli.society.engine.precision import BEFORE_ANY_DIGITS, Digits, Precision, Shown
+from dirichlet_cli.society.engine.reading import Reading
+from dirichlet_cli.society.engine.recovery import Evidence, counts_of
+from dirichlet_cli.society.engine.rounding import Unpinned
+from dirichlet_cli.society.engine.tally import Entry
+from dirichlet_cli.society.models import CountedType, Counts, Overrides, SentType, Society, faults_of
+from dirichlet_cli.society.options import ScanOptions
+from dirichlet_cli.society.read.csv import CsvFields, CsvReader
+from dirichlet_cli.society.read.objects import Input, ModelReader
+from dirichlet_cli.society.read.records import COUNTS, LONG_COUNTS, REPORTS, Reader, Record
+from dirichlet_cli.society.scanned import Goal, Scanned, ScannedFile, Written
+from dirichlet_cli.tables.csv_text import CsvText
+from dirichlet_cli.tables.source import Source, name_of, open_source
 
 
-def survey(
-    source: Source,
-    options: Options,
-    run: Run[Any],
-    progress: Progress,
+class Scan(NamedTuple):
+    run: Run[Any]
+    """With the faults, the notes and the times. The job adds its results."""
+    sound: list[Scanned]
+    """The societies without a fault, in order of first appearance."""
+    file: ScannedFile | None
+    """None if it could not be read at all."""
+
+
+class _Member(NamedTuple):
+    society: Scanned
+    position: int
+    model: SentType | CountedType
+
+
+def scan(
+    given: Input,
+    options: ScanOptions,
+    goal: Goal,
+    progress: Progress = no_progress,
     *,
-    keep_types: bool = False,
-    thorough: bool = False,
-) -> Iterator[Surveyed]:
-    """The sound societies of a file. The faults of the others, and any notes, go into the run."""
-    return totalled(sound_accounts(source, options, run, progress, keep_types, thorough), options, run)
-
-
-def sound_accounts(
-    source: Source,
-    options: Options,
-    run: Run[Any],
-    progress: Progress,
-    keep_types: bool,
-    thorough: bool = False,
+    every_fault: bool = False,
     is_shard: bool = False,
-) -> Iterator[Account]:
-    """The societies whose reports have no fault. Their weights are not yet checked."""
-    reader = society_reader(source, options.file)
-    ledger = Ledger(options, None, keep_types, thorough)
-    _read(source, reader, ledger, run, progress)
-    while ledger.is_outdated:
-        ledger = Ledger(options, ledger, keep_types, thorough)
-        _read(source, reader, ledger, run, progress)
-    for account in ledger.sound(reader.remarks, run, is_shard):
-        account.precision = ledger.reading.precision if account.tally.rounded else None
-        yield account
+) -> Scan:
+    """The labels of a shard are checked later, together with those of the other shards."""
+    run: Run[Any] = Run(
+        type(given).__name__.lower() if isinstance(given, Society | Counts) else name_of(given)
+    )
+    is_counts = goal is Goal.GIVEN_COUNTS
+    overrides = Overrides(options.prior, options.scale, goal is not Goal.REPORTS, may_replace_prior=is_counts)
+    try:
+        with ExitStack() as stack:
+            if isinstance(given, Society | Counts):
+                source, reader = None, cast(Reader, ModelReader(given, run.file, overrides, options.ignore))
+            else:
+                source = stack.enter_context(open_source(given, options.encoding))
+                reader = _reader_for(source, options, overrides, is_counts)
+            # Precision belongs to the whole file. So a pass starts again when the digits call for another.
+            digits, file = Digits(), None
+            while file is None or file.reading != _reading(options, goal, digits):
+                file = ScannedFile(options, goal, _reading(options, goal, digits), every_fault)
+                digits = _read_through(reader, source, file, digits, run, progress)
+        if not is_shard:
+            file.check_labels()
+        return Scan(run, file.sound(reader.remarks, run), file)
+    except DaggError as error:
+        run.faults.append(error.at(run.file))
+        return Scan(run, [], None)
 
 
-def totalled(accounts: Iterable[Account], options: Options, run: Run[Any]) -> Iterator[Surveyed]:
-    for account in accounts:
-        try:
-            yield _surveyed(account, options, run)
-        except InputError as error:
-            run.faults.append(error.at(account.place))
+def _reader_for(source: Source, options: ScanOptions, overrides: Overrides, is_counts: bool) -> Reader:
+    if source.starts_like_json():
+        from dirichlet_cli.society.read.json import JsonReader
 
-
-def _read(source: Source, reader: Reader, ledger: Ledger, run: Run[Any], progress: Progress) -> None:
-    """One pass, which ends early if the reading turns out to be the wrong one."""
-    done = 0
-    with closing(_unproved(source, reader, ledger, run)) as batches:
-        for size, records in batches:
-            for record in records:
-                if ledger.is_outdated:
-                    break
-                ledger.read(record)
-            run.stopwatch.lap("prove")
-            if ledger.is_outdated:
-                return
-            done += size
-            progress(done / source.size)
-
-
-def _unproved(
-    source: Source, reader: Reader, ledger: Ledger, run: Run[Any]
-) -> Generator[tuple[int, Iterable[Record]], None, None]:
-    def batches() -> Iterator[Batch]:
-        for batch in reader.batches():
-            run.stopwatch.lap("read")
-            yield batch
+        return JsonReader(source, COUNTS if is_counts else REPORTS, overrides, options.ignore)
+    text = CsvText.find(source, [LONG_COUNTS, COUNTS] if is_counts else [REPORTS])
+    fields = CsvFields(text, overrides, options.ignore)
+    if text.layout is not LONG_COUNTS:
+        return CsvReader(fields)
+    from dirichlet_cli.society.read.long_counts import LongCountsReader
 
     if source.is_large:
-        from dirichlet_cli.society.screen.bulk import BulkPass
+        from dirichlet_cli.society.screen.long_columns import LongColumnsReader
 
-        yield from BulkPass(ledger).unproved(batches())
+        if reader := LongColumnsReader.of(fields, options.exact_labels):
+            return reader
+    return LongCountsReader(fields, options.exact_labels)
+
+
+def _reading(options: ScanOptions, goal: Goal, digits: Digits) -> Reading:
+    if options.rounded_to is not None:
+        return Reading(Precision.declared(options.rounded_to))
+    if options.exact or options.relaxed or goal in (Goal.GIVEN_COUNTS, Goal.REPORTS):
+        return Reading(relaxed=options.relaxed)
+    return Reading(BEFORE_ANY_DIGITS if digits == Digits() else Precision.inferred(*digits))
+
+
+def _read_through(
+    reader: Reader,
+    source: Source | None,
+    file: ScannedFile,
+    digits: Digits,
+    run: Run[Any],
+    progress: Progress,
+) -> Digits:
+    """One pass, which ends early if the digits that it returns call for another reading."""
+    done = 0
+    with closing(_left_for_the_engine(reader, source, file)) as batches:
+        for size, screened_digits, records in batches:
+            members = [member for record in records if (member := _validated(record, file))]
+            run.lap("read")
+            if file.infers_precision:
+                digits = _with_digits_of(
+                    members, digits.joined(screened_digits) if screened_digits else digits
+                )
+                if _reading(file.options, file.goal, digits) != file.reading:
+                    break
+            for member in members:
+                _take(member, file)
+            run.lap("prove" if file.goal in (Goal.SUM, Goal.COUNTS) else "read")
+            done += size
+            progress(done / source.size if source else 1)
+    return digits
+
+
+def _left_for_the_engine(
+    reader: Reader, source: Source | None, file: ScannedFile
+) -> Generator[tuple[int, Digits | None, Iterable[Record]], None, None]:
+    """Each batch's size, the digits that the screen saw in it, and the records that it did not take."""
+    if source and source.is_large:
+        from dirichlet_cli.society.screen.screen import Screen
+
+        yield from Screen(file).sift(reader.batches())
     else:
-        yield from ((batch.size, batch.records()) for batch in batches())
+        yield from ((batch.size, None, batch.records()) for batch in reader.batches())
 
 
-def _surveyed(account: Account, options: Options, run: Run[Any]) -> Surveyed:
-    tally, heading = account.tally, account.heading
-    denominator, (weight, *evidence) = tally.sums.total()
-    total = mpq(weight, denominator)
-    scale = account.scale(total, options.normalize, run.notes)
-    status: Status = "exact"
-    if options.reading.relaxed:
-        status = "relaxed"
-    elif tally.rounded:
-        status = "bounded" if tally.unpinned else "recovered"
-    unpinned = [
-        UnpinnedType(name, heading.where(position), report.fewest, report.most)
-        for position, name, _, report in sorted(tally.unpinned)
-    ]
-    run.notes += _unpinned_notes(account.place, unpinned)
-    summary = Summary(
-        file=run.file,
-        question=account.question,
-        outcomes=heading.outcomes.labels,
-        prior=heading.prior,
-        scale=scale,
-        types=tally.types,
-        status=status,
-        precision=account.precision,
-        normalized=account.weighting == "mass" and total != 1,
-        capped=tally.capped,
-        skipped=tally.skipped,
-        negative=tally.negative,
-        unpinned=unpinned,
-    )
-    return Surveyed(account, summary, weight, evidence, denominator)
+def _validated(record: Record, file: ScannedFile) -> _Member | None:
+    """The record as a model. If it is malformed, its society gets the faults."""
+    heading, position, fields, fault = record
+    faults: list[DaggError] = [fault] if fault else []
+    if isinstance(fields, dict) and not faults:
+        try:
+            fields = (CountedType if file.goal is Goal.GIVEN_COUNTS else SentType).model_validate(fields)
+        except ValidationError as error:
+            faults = faults_of(error, heading.outcomes.labels)
+    if not isinstance(fields, dict):
+        return _Member(file.society(heading, fields.question, position), position, fields)
+    question = fields.get("question")
+    society = file.society(heading, cleaned(question) if isinstance(question, str) else None, position)
+    for each in faults:
+        file.refuse(society, position, heading.placed(each, position, society.question, fields.get("name")))
+    return None
 
 
-def _unpinned_notes(place: str, unpinned: list[UnpinnedType]) -> list[str]:
-    """Those that may take over q come first."""
-    gravest = sorted(unpinned, key=lambda each: each.most is not None)[:_MOST_NAMED]
-    notes = [f"{place}, {each.label}: {each.doubt}" for each in gravest]
-    if len(unpinned) > _MOST_NAMED:
-        notes.append(
-            f"{place}: {len(unpinned) - _MOST_NAMED:,} more are not pinned; `dagg check` lists them all"
-        )
-    return notes
+def _with_digits_of(members: Iterable[_Member], digits: Digits) -> Digits:
+    reports = [report for report in _reports(members) if has_decimals((report[1], *report[0]))]
+    if not reports:
+        return digits
+    in_p = Shown.by(share for p, _ in reports for share in p)
+    return digits.joined(Digits(in_p, Shown.by(b for _, b in reports)))
+
+
+def _reports(members: Iterable[_Member]) -> Iterator[tuple[list[Stated], Stated]]:
+    for _, _, model in members:
+        if isinstance(model, SentType):
+            yield cast(list[Stated], model.p), model.b
+
+
+def _take(member: _Member, file: ScannedFile) -> None:
+    """Add a well-formed type to its society. The readers have put its values in the order of the outcomes."""
+    society, position, model = member
+    society.enrol(position, model.name, model.weighting, bool(model.mass and model.mass.places))
+    if isinstance(model, CountedType):
+        if model.counts is None:
+            file.refuse_unknown_counts(society, position, model.name)
+        else:
+            file.add(
+                society, Entry(position, model.name, model.weight, Evidence(cast(list[Whole], model.counts)))
+            )
+        return
+    p, b, prior = cast(list[Stated], model.p), model.b, society.heading.known_prior
+    if prior is None or file.goal is Goal.REPORTS:
+        society.keep_report(Written.of(position, model, p))
+        return
+    evidence: Evidence | Unpinned | None
+    if file.reading.relaxed or has_decimals((b, *p)):
+        evidence = file.reading.evidence(p, b, prior)
+        is_exact = isinstance(evidence, Evidence) and file.reading.is_exact(p, b, prior)
+    else:
+        counts = counts_of(p, b, prior)
+        evidence, is_exact = None if counts is None else Evidence(counts), True
+    if evidence is None:
+        file.add_unreachable(society, Written.of(position, model, p))
+    else:
+        file.add(society, Entry(position, model.name, model.weight, evidence), is_exact)

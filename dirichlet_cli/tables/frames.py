@@ -8,11 +8,11 @@ import polars as pl
 
 from dirichlet_cli.core.arrays import Array, compact
 from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.core.labels import label_in
 from dirichlet_cli.core.wording import printable, quoted
-from dirichlet_cli.tables.sheet import Column, floats_of
-from dirichlet_cli.tables.table import label_in
+from dirichlet_cli.tables.table import Column, floats_of
 from dirichlet_cli.tables.tokeniser.coded import Coded
-from dirichlet_cli.tables.tokeniser.table_columns import Values
+from dirichlet_cli.tables.tokeniser.column_reader import Values
 
 
 def stored_frame(stream: IO[bytes]) -> pl.DataFrame:

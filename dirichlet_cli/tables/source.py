@@ -14,12 +14,14 @@ from typing import IO, Any
 
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.wording import printable, quoted
-from dirichlet_cli.tables.text import Text
+
+FilePath = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
 LARGE = 1 << 17
 """From this many bytes on, reading in bulk repays the import of numpy."""
 
+_PIECE = 1 << 19
 _EXPORT = "export it as CSV (UTF-8)"
 _WIDE_TEXT = ("it is UTF-16 or UTF-32 text", "pass --encoding utf-16 (or utf-32), or save it as UTF-8")
 _NOT_UTF8 = {
@@ -58,7 +60,7 @@ class Source:
             return stream.read(8)
 
     @contextmanager
-    def text(self) -> Iterator[Text]:
+    def text(self) -> Iterator["Decoded"]:
         if self.encoding is None:
             _require_utf8(self._start)
         with self.open_bytes() as stream:
@@ -69,7 +71,7 @@ class Source:
                     f"{quoted(str(self.encoding))} is not an encoding", "try cp1252 or utf-16"
                 ) from None
             with decoded:
-                yield Text(decoded, self.encoding or "UTF-8")
+                yield Decoded(decoded, self.encoding or "UTF-8")
 
     def starts_like_json(self) -> bool:
         with self.text() as text:
@@ -89,7 +91,10 @@ def _require_utf8(start: bytes) -> None:
 
 
 @contextmanager
-def open_source(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Source]:
+def open_source(path: FilePath | Source, encoding: str | None = None) -> Iterator[Source]:
+    if isinstance(path, Source):
+        yield path
+        return
     with ExitStack() as stack:
         try:
             if os.fspath(path) != STANDARD_INPUT:
@@ -105,7 +110,9 @@ def open_source(path: str | os.PathLike[str], encoding: str | None = None) -> It
             ) from None
 
 
-def name_of(path: str | os.PathLike[str]) -> str:
+def name_of(path: FilePath | Source) -> str:
+    if isinstance(path, Source):
+        return path.name
     return "standard input" if os.fspath(path) == STANDARD_INPUT else printable(os.fspath(path))
 
 
@@ -160,3 +167,59 @@ class _Cursor(io.RawIOBase):
             count: int = self._stream.readinto(buffer)  # type: ignore[attr-defined]
         self._position += count
         return count
+
+
+class Decoded:
+    """Whole lines that end in "\\n", whatever ended them in the file."""
+
+    def __init__(self, stream: IO[str], encoding: str) -> None:
+        self._stream, self._encoding = stream, encoding
+        self._ahead, self._used = b"", 0
+
+    def start(self, size: int) -> str:
+        return self._read(lambda: self._stream.read(size))
+
+    def lines(self, size: int, first_line: int) -> str:
+        """At least `size` characters and on to the end of a line; all that is left if size is -1."""
+        return self._checked(
+            self._read(lambda: self._stream.read(size) + self._stream.readline()), first_line
+        )
+
+    def append_line(self, data: bytearray, line: int) -> bool:
+        """As UTF-8, and piece by piece, so that a long line is in memory only once. False at the end."""
+        while not (end := self._ahead.find(b"\n", self._used) + 1):
+            if not self._append_piece(data, line):
+                return bool(data)
+        data += self._ahead[self._used : end]
+        self._used = end
+        return True
+
+    def append_rest(self, data: bytearray, line: int) -> None:
+        while self._append_piece(data, line := line + self._ahead.count(b"\n", self._used)):
+            pass
+
+    def _append_piece(self, data: bytearray, line: int) -> bool:
+        data += self._ahead[self._used :]
+        self._ahead, self._used = self._checked(self.start(_PIECE), line).encode(), 0
+        return bool(self._ahead)
+
+    def _checked(self, text: str, first_line: int) -> str:
+        if not text.isascii():
+            try:
+                text.encode()
+            except UnicodeEncodeError as error:
+                line = first_line + text.count("\n", 0, error.start)
+                raise self._undecodable().at(f"line {line}") from None
+        return text
+
+    def _read(self, read: Callable[[], str]) -> str:
+        try:
+            return read()
+        except UnicodeError:
+            raise self._undecodable() from None
+
+    def _undecodable(self) -> InputError:
+        return InputError(
+            f"the text is not in the encoding {self._encoding}",
+            "save the file as UTF-8, or name its encoding, as in --encoding cp1252",
+        )

@@ -157,7 +157,7 @@ def signalled_while_writing(name):
     """A command that gets the signal when it has a draft."""
     return (
         "python -c 'import os, signal; from dirichlet_cli.cli import app, schema;"
-        f" schema.schemas.schema = lambda _: os.kill(os.getpid(), signal.{name}); app.main()' schema -o out"
+        f" schema.schema_of = lambda _: os.kill(os.getpid(), signal.{name}); app.main()' schema -o out"
     )
 
 

@@ -8,8 +8,7 @@ from xml.etree import ElementTree
 import oracle
 import pytest
 from helpers import ROOT, dagg, json_lines, path_for
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import dirichlet_cli as api
 from dirichlet_cli.core.labels import joined, plainly, squeezed

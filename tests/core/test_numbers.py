@@ -3,8 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from gmpy2 import mpq
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.numbers import brief, digit_count, exact, parse

@@ -9,8 +9,7 @@ import forecast_oracle as oracle
 import numpy as np
 import pytest
 from helpers import ROOT, dagg, json_lines
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from pytest import approx  # noqa: PT013
 
 import dirichlet_cli as api

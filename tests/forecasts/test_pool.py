@@ -5,8 +5,7 @@ import random
 import forecast_oracle as oracle
 import pytest
 from helpers import dagg, json_lines
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from pytest import approx  # noqa: PT013
 
 import dirichlet_cli as api
@@ -107,9 +106,9 @@ def test_ties_do_not_depend_on_the_order_of_rows():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "neyman", "recency": True}, "--recency: it does not apply to neyman"),
-        ({"method": "trimmed", "weights": {"f0": 1}}, "--weights: it does not apply"),
-        ({"method": "trimmed", "trim": "0.5"}, "--trim: 0.5 is out of range"),
+        ({"method": "neyman", "recency": True}, "recency: it does not apply to neyman"),
+        ({"method": "trimmed", "weights": {"f0": 1}}, "weights: it does not apply"),
+        ({"method": "trimmed", "trim": "0.5"}, "trim: 0.5 is out of range"),
         ({"method": "bayes"}, "needs the base rate"),
         ({"method": "auto"}, "must be learned first"),
         ({"weights": {"f0": 1}}, 'no weight for "f1"'),

@@ -135,7 +135,7 @@ def test_an_outcome_that_nobody_filled_in_has_no_chance(table):
 def test_percentages_need_a_sign_or_the_option(table):
     path = table("question,forecaster,probability\nq,ann,70\nq,bob,1\n")
     assert api.pool(path, percent=True)["q"]["yes"] == approx(0.355)
-    with pytest.raises(api.InputError, match=r"(?s)line 2.*--percent"):
+    with pytest.raises(api.InputError, match=r"(?s)line 2.*percent=True"):
         api.pool(path)
 
 

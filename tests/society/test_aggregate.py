@@ -6,12 +6,10 @@ from fractions import Fraction
 
 import oracle
 import pytest
-from helpers import fault_of, result_of, run
-from hypothesis import given
-from hypothesis import strategies as st
+from helpers import fault_of, recover, result_of, run
+from hypothesis import given, strategies as st
 
 from dirichlet_cli.core.errors import InputError, UnreachableError
-from dirichlet_cli.society.jobs.recover import recover
 
 RATIONALS = st.builds(Fraction, st.integers(1, 50), st.integers(1, 12)) | st.builds(
     Fraction, st.integers(1, 10**30), st.integers(1, 10**30)

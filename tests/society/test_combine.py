@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import process as pools
 from contextlib import suppress
 from fractions import Fraction
 from unittest import mock
@@ -15,8 +14,7 @@ from unittest import mock
 import oracle
 import pytest
 from helpers import ENVIRONMENT, dagg, json_lines, path_for
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import dirichlet_cli as api
 from dirichlet_cli.core import workers as spreading
@@ -72,6 +70,7 @@ def test_processes_pipes_and_lines_change_nothing(tmp_path):
     assert len(one.stdout.splitlines()) == 1 + 8 * 3
 
 
+@pytest.mark.filterwarnings("ignore::dirichlet_cli.DaggWarning")
 def test_bounds_and_the_largest_share_cross_shards(tmp_path):
     rows = ["0.70,0.30,0.58", "4/5,1/5,69/101", "1/10,9/10,46/55"]
     (tmp_path / "all.csv").write_text("\n".join(["p_x,p_y,b", *rows]))
@@ -172,11 +171,11 @@ def hang(*_):
     pathlib.Path(__file__).with_name(f"{os.getpid()}.busy").touch()
     time.sleep(600)
 
-sound_accounts = aggregate.sound_accounts
-def only_the_first_ends(source, *rest):
-    return sound_accounts(source, *rest) if source.name.endswith("0.csv") else hang()
+scan = aggregate.scan
+def only_the_first_ends(source, *rest, **keywords):
+    return scan(source, *rest, **keywords) if source.name.endswith("0.csv") else hang()
 
-aggregate.sound_accounts = only_the_first_ends
+aggregate.scan = only_the_first_ends
 if "--combine" in sys.argv:  # the signal finds the parent at work, and not waiting for the pool
     combine._add = hang
 if __name__ == "__main__":
@@ -219,7 +218,7 @@ def test_a_signal_to_the_parent_alone_ends_its_busy_workers(name, method, flags,
 def test_an_interrupted_pool_does_not_wait_for_the_rest_of_a_result():
     program = """
 import multiprocessing, os, time
-from dirichlet_cli.core.workers import _processes
+from dirichlet_cli.core.workers import processes
 
 def send_half():
     os.write(executor._result_queue._writer.fileno(), (1000).to_bytes(4) + b"half")
@@ -228,7 +227,7 @@ def send_half():
 
 multiprocessing.set_start_method("fork")
 sent = multiprocessing.Event()
-with _processes(2) as executor:
+with processes(2) as executor:
     executor.submit(send_half)
     sent.wait()
     raise SystemExit(7)
@@ -250,9 +249,9 @@ def test_a_script_without_a_main_guard_is_told_so(tmp_path):
 
 def test_windows_gets_no_more_workers_than_it_allows():
     with (
-        mock.patch.object(pools, "ProcessPoolExecutor") as executor,
+        mock.patch.object(spreading, "ProcessPoolExecutor") as executor,
         mock.patch.object(spreading, "sys", platform="win32"),
-        spreading._processes(100),
+        spreading.processes(100),
     ):
         assert executor.call_args.args == (61,)
 

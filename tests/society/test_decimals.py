@@ -134,6 +134,7 @@ def test_every_command_names_a_report_that_may_claim_endless_evidence(command):
     assert (unpinned["name"], unpinned["most"], line.get("ok", False)) == ("small", None, False)
 
 
+@pytest.mark.filterwarnings("ignore::dirichlet_cli.DaggWarning")
 def test_python_callers_and_check_are_told_what_is_not_pinned():
     with pytest.warns(api.DaggWarning, match=r"types\[0\]: the counts are not pinned"):
         api.aggregate({"prior": 1, "types": [{"p": [0.76, 0.24], "b": 0.64}]})

@@ -12,8 +12,7 @@ import oracle
 import pytest
 from gmpy2 import mpz
 from helpers import dagg, json_lines, path_for
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 
 import dirichlet_cli as api
 from dirichlet_cli.core.numbers import significant

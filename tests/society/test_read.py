@@ -5,11 +5,10 @@ from fractions import Fraction
 
 import oracle
 import pytest
-from helpers import fault_of, result_of, run
+from helpers import check, fault_of, report, result_of, run
 
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.society.jobs.check import check
-from dirichlet_cli.society.jobs.report import report
+from dirichlet_cli.society.results.files import types_of
 
 Q = [Fraction(4, 9), Fraction(5, 9)]
 TABLE = """# prior: rain=1, sun=1
@@ -112,7 +111,7 @@ REFUSED = {
     "unclosed quote": (TABLE.replace("radar", '"radar'), "line 4: a quoted cell"),
     "repeated header": (TABLE + BODY, "line 6: the header is repeated"),
     "row above the header": ("x,1/2,4/5,1/5,39/55\n" + TABLE, "line 1: a row of data stands above"),
-    "commented row": (TABLE.replace("radar", "#radar"), "may be a type or a comment"),
+    "commented row": (TABLE.replace("radar", "#radar"), "may be data or a comment"),
     "thousands": (TABLE.replace(",", ";").replace("mass", "agents").replace("0.5", "1.000"), "ambiguous"),
     "bare percentages": (TABLE.replace("0.1,0.9", "10,90"), "% sign"),
     "repeated column": (with_column("B", 1, 2), "are the same field"),
@@ -238,8 +237,8 @@ LONG = "name,outcome,count\nradar,rain,7\nalmanac,sun,8\nradar,sun,1\n"
 
 def test_long_and_wide_counts_give_the_same_reports(large):
     for text in (LONG, "name;c_rain;c_sun\nradar;7;1,0\nalmanac;0;8\n"):
-        types = result_of(text, large, job=report, prior=1).types()
-        assert [(member.name, str(b)) for member, (_, b) in types] == [
+        types = types_of(result_of(text, large, job=report, prior=1))
+        assert [(member["name"], str(member["b"])) for member in types] == [
             ("radar", "39/55"),
             ("almanac", "46/55"),
         ]

@@ -1,6 +1,7 @@
 """The jobs that keep every type give the same text, and the right one, on both paths."""
 
 import csv
+import io
 import json
 import random
 from fractions import Fraction
@@ -8,15 +9,14 @@ from unittest import mock
 
 import oracle
 import pytest
-from helpers import run
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from helpers import check, recover, report, run, written
+from hypothesis import given, settings, strategies as st
 
-from dirichlet_cli.society.jobs.check import check
-from dirichlet_cli.society.jobs.recover import recover
-from dirichlet_cli.society.jobs.report import report
-from dirichlet_cli.society.results import type_lines as rosters
-from dirichlet_cli.society.results.reports import recoveries_csv, recovery_json, societies_csv, societies_json
+from dirichlet_cli.output.csv import write_csv
+from dirichlet_cli.society.results import type_lines
+from dirichlet_cli.society.results.files import types_of
+from dirichlet_cli.society.results.recovery import RecoveryDescription
+from dirichlet_cli.society.results.reports import ReportsDescription
 
 NAMES = [
     "ann",
@@ -57,25 +57,25 @@ def table(header, rows):
     return header + "\n" + "".join(",".join(cell(str(each)) for each in row) + "\n" for row in rows)
 
 
-def texts(job, text, as_json, as_csv, **options):
+def texts(job, text, describe, **options):
     found = []
     for large in (False, True):
         done = run(text, large, job, block=1500, exact_labels=True, **options)
         assert not done.faults, str(done.faults[0])
         with (
-            mock.patch.object(rosters, "_FEWEST_FOR_ARRAYS", 1),
+            mock.patch.object(type_lines, "_FEWEST_FOR_ARRAYS", 1),
             mock.patch("dirichlet_cli.society.engine.block._CELLS", 99),
         ):
-            found.append(("".join(as_json(done.results)), "".join(as_csv(done.results))))
+            found.append(tuple(written(describe([done]), form) for form in ("json", "csv")))
+        # The bulk writer must give what the result's rows do.
+        write_csv(describe([done]).rows()._replace(csv_text=None), plain := io.StringIO())
+        assert plain.getvalue() == found[-1][1]
     assert found[0] == found[1]
     return found[0]
 
 
 def recovered(text, **options):
-    def as_json(results):
-        return (piece for each in results for piece in recovery_json(each, {}))
-
-    return texts(recover, text, as_json, recoveries_csv, **options)
+    return texts(recover, text, RecoveryDescription, **options)
 
 
 @settings(max_examples=60)
@@ -89,7 +89,7 @@ def test_counts_to_reports_and_back(seed, value, is_long):
         rows = [(*start, outcome, each[i]) for *start, each in types for i, outcome in enumerate("abc")]
         rows[3:] = [row for row in rows[3:] if row[-1] or row[-2] == "a"]
         counts = table("question,name,agents,outcome,count", rows)
-    as_json, as_csv = texts(report, counts, societies_json, societies_csv, prior=value)
+    as_json, as_csv = texts(report, counts, ReportsDescription, prior=value)
     questions = list(dict.fromkeys(question for question, *_ in types))
     in_order = sorted(types, key=lambda each: questions.index(each[0]))
     sent = [each for line in as_json.splitlines() for each in json.loads(line)["types"]]
@@ -121,8 +121,8 @@ def test_fractional_negative_and_unknown_counts(options):
 
 def test_a_long_tables_weights_are_numbers(large):
     text = f"name;agents;outcome;count\nx;0,5;a;{2**40}\nx; 0,5;b;1\n"
-    [(entry, _)] = run(text, large, report, prior=1).results[0].types()
-    assert entry.weight == Fraction(1, 2)
+    [member] = types_of(run(text, large, report, prior=1).results[0])
+    assert member["agents"] == Fraction(1, 2)
 
 
 def test_repeated_names_are_found_among_proved_and_other_rows(large):

@@ -8,10 +8,9 @@ from functools import cache
 import numpy as np
 import oracle
 import pytest
-from helpers import fault_of, result_of, run
+from helpers import fault_of, recover, result_of, run
 
 from dirichlet_cli.core.errors import UnreachableError
-from dirichlet_cli.society.jobs.recover import recover
 
 PRIOR = [1] * 4
 

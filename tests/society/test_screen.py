@@ -11,17 +11,17 @@ from helpers import in_bulk
 
 from dirichlet_cli.core.numbers import parse
 from dirichlet_cli.society.engine.precision import Precision
-from dirichlet_cli.society.engine.prior import Prior
-from dirichlet_cli.society.engine.reading import Evidence, Reading
-from dirichlet_cli.society.screen.proofs import Screen, _same_ratio
+from dirichlet_cli.society.engine.reading import Reading
+from dirichlet_cli.society.engine.recovery import Evidence, Prior
+from dirichlet_cli.society.screen.proofs import Prover, _same_ratio
 
 
 def passed(rows, prior_values, precision=None, relaxed=False, cap=None):
     """The share of the rows that the screen passes, after holding each to the engine."""
     prior, width, reading = Prior(map(mpq, prior_values)), len(rows[0]), Reading(precision, relaxed)
     cells = in_bulk([cell for row in rows for cell in row])[np.arange(len(rows) * width).reshape(-1, width).T]
-    verdict = Screen(prior).judge(cells[:-1], cells[-1], reading)
-    counts, divisors, proved, rounded = verdict.capped(cap)[0] if cap else verdict
+    proof = Prover(prior).recovered(cells[:-1], cells[-1], reading)
+    counts, divisors, proved, rounded = proof.capped(cap)[0]
     for index in np.flatnonzero(proved):
         *p, b = map(parse, rows[index])
         expected = reading.evidence(p, b, prior)

@@ -102,6 +102,7 @@ def test_the_callers_precision_has_no_effect_on_an_interval(alpha):
         assert credible_intervals(*arguments) == expected
 
 
+@pytest.mark.filterwarnings("ignore::dirichlet_cli.DaggWarning")
 def test_plots_are_pictures_in_which_labels_stay_text(tmp_path):
     society = json.dumps(
         {"outcomes": ["$\\bad{$", "<b>雨"], "prior": 1, "types": [{"p": ["4/5", "1/5"], "b": "39/55"}]}

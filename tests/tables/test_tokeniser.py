@@ -8,8 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from helpers import in_bulk
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 
 from dirichlet_cli.core.numbers import parse
 from dirichlet_cli.tables.tokeniser import codebook

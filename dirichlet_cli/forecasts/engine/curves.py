@@ -1,12 +1,13 @@
 """Learning curves: a learner's excess loss E‖f − f*‖² against the length of its history."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
 import numpy as np
 
+from dirichlet_cli.core.job import Progress
 from dirichlet_cli.forecasts.engine.methods import Failures
 from dirichlet_cli.forecasts.engine.scores import squared_length
 from dirichlet_cli.forecasts.engine.settings import Settings
@@ -52,20 +53,21 @@ def measure(
     settings: Settings,
     repeats: int,
     seed: int,
-    advance: Callable[[int], None],
+    progress: Progress,
     failures: Failures,
 ) -> list[Point]:
     """Every method meets the same histories and the same test questions."""
     cells_each = world.size * len(world.outcomes)
     test = world.draw(min(_TEST_QUESTIONS, _TEST_CELLS // cells_each + 1), np.random.default_rng([seed, 1]))
-    points = []
+    points, done = [], 0
     for length in lengths:
         losses = []
         for repeat in range(repeats):
             history = world.draw(length, np.random.default_rng([seed, 2, length, repeat])).history
             pooled = failures.trained(method, history, settings)(test.history.panel)
             losses.append(squared_length(pooled - test.best).mean())
-            advance(length)
+            done += length
+            progress(done / (repeats * sum(lengths)))
         error = float(np.std(losses, ddof=1) / np.sqrt(repeats)) if repeats > 1 else None
         points.append(Point(length, float(np.mean(losses)), error))
     return points

@@ -15,6 +15,7 @@ from dirichlet_cli.core.arrays import Array
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.forecasts.engine import pools
 from dirichlet_cli.forecasts.engine.panel import History, Panel
+from dirichlet_cli.forecasts.engine.settings import Settings
 
 CHECKERBOARD_EPSILON = 1 / 50
 TWINS_EPSILON = 2.0**-20
@@ -97,7 +98,7 @@ class Shape:
     signals: int | None = None
     outcomes: int | None = None
     missing: float | None = None
-    gamma: Fraction = Fraction(1, 10)
+    gamma: Fraction = Settings.gamma
 
 
 def _independent(shape: Shape, rng: Generator) -> World:

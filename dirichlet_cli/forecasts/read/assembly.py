@@ -9,19 +9,19 @@ import numpy as np
 from dirichlet_cli.core import limits
 from dirichlet_cli.core.arrays import Array, compact
 from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.core.numbers import SUM_TOLERANCE
 from dirichlet_cli.core.wording import counted, listed, quoted
 from dirichlet_cli.forecasts.engine.panel import Panel
 from dirichlet_cli.forecasts.read.entries import Entries
 from dirichlet_cli.tables.tokeniser.coded import Coded
 
-SUM_TOLERANCE = 0.02
 _CELLS_FOR_EACH = 10
 """So many cells for each given probability count towards no limit, since memory then follows the file."""
 _SUMS_TO_ONE = 1e-5
 """A forecast that leaves out an outcome must be this near 1, or the rest may belong to that outcome."""
 
 
-class Part(NamedTuple):
+class QuestionGroup(NamedTuple):
     """The questions that have one number of outcomes."""
 
     panel: Panel
@@ -35,11 +35,11 @@ class Part(NamedTuple):
 @dataclass(frozen=True)
 class Forecasts:
     entries: Entries
-    parts: list[Part]
+    parts: list[QuestionGroup]
 
     @property
     def file(self) -> str:
-        return self.entries.sheet.file
+        return self.entries.table.file
 
     @property
     def questions(self) -> Sequence[str]:
@@ -53,7 +53,7 @@ class Forecasts:
     def outcomes(self) -> Sequence[str]:
         return self.entries.outcome.labels
 
-    def over(self, outcomes: Sequence[str], slots: Sequence[int]) -> Part:
+    def over(self, outcomes: Sequence[str], slots: Sequence[int]) -> QuestionGroup:
         """All the questions over the given outcomes, of which `slots` picks one for each of their own."""
         count = len(self.questions)
         sizes, shared = (
@@ -76,9 +76,9 @@ class Forecasts:
             forecasts[panel.spread(np.take(slots, own)), columns] = panel.forecasts
             who[columns], times[columns] = panel.who, 0 if ranks is None else ranks
         panel = Panel(forecasts, sizes, who, self.forecasters)
-        return Part(panel, np.arange(count), shared, times if self.entries.times else None)
+        return QuestionGroup(panel, np.arange(count), shared, times if self.entries.times else None)
 
-    def shared(self, remedy: str) -> Part:
+    def shared(self, remedy: str) -> QuestionGroup:
         """All the questions over all the outcomes, which some question must have."""
         widest = self.parts[-1]
         if len(widest.outcomes) < len(self.outcomes):
@@ -116,7 +116,7 @@ def assemble(entries: Entries) -> Forecasts:
     is_full = len(entries.values) > 1 and not np.isnan(entries.values.min())
     for questions, own, values, outcomes in (_full if is_full else _by_width)(entries, forecast, question):
         panel = Panel(values, sizes[questions], who[own], entries.forecaster.labels)
-        parts.append(Part(panel, questions, outcomes, None if latest is None else latest[own]))
+        parts.append(QuestionGroup(panel, questions, outcomes, None if latest is None else latest[own]))
         _complete(parts[-1], entries, forecast, own)
     return Forecasts(entries, parts)
 
@@ -168,7 +168,7 @@ def _check_size(cells: int, entries: Entries) -> None:
         raise InputError(
             f"the forecasts leave out more than the limit of {limits.ABSENT_CELLS:,} probabilities",
             "check that the forecasters spell the outcomes alike",
-            place=entries.sheet.file,
+            place=entries.table.file,
         )
 
 
@@ -188,12 +188,12 @@ def _repeat(entries: Entries) -> InputError:
     return InputError(
         f"this is a second {what}" + (" at the same time" if entries.times else ""),
         "keep one, or give them different times" if entries.times else remedy,
-        (f"the first is at {entries.sheet.place(firsts[key[row]])}",),
+        (f"the first is at {entries.table.place(firsts[key[row]])}",),
         entries.place(row),
     )
 
 
-def _complete(part: Part, entries: Entries, forecast: Array, own: Array | slice) -> None:
+def _complete(part: QuestionGroup, entries: Entries, forecast: Array, own: Array | slice) -> None:
     """Fill in the zeros that were left out, and rescale. The first faulty forecast in the file is refused."""
     panel = part.panel
     totals = panel.forecasts.sum(axis=0)
@@ -205,7 +205,7 @@ def _complete(part: Part, entries: Entries, forecast: Array, own: Array | slice)
         panel.forecasts[is_absent] = 0
     totals, lacks = panel.forecasts.sum(axis=0), is_absent.any(axis=0)
     # One outcome alone cannot be rescaled: 0.99 is then the chance of yes.
-    tolerance = SUM_TOLERANCE if len(is_absent) > 1 else _SUMS_TO_ONE
+    tolerance = float(SUM_TOLERANCE) if len(is_absent) > 1 else _SUMS_TO_ONE
     is_faulty = (
         np.abs(totals - 1) > (np.where(lacks, _SUMS_TO_ONE, tolerance) if has_gaps else tolerance) + 1e-12
     )
@@ -218,8 +218,8 @@ def _complete(part: Part, entries: Entries, forecast: Array, own: Array | slice)
         raise _bad_sum(totals[column], absent, len(outcomes)).at(entries.place(row))
     np.divide(panel.forecasts, totals, out=panel.forecasts)
     if has_gaps and (disputed := part.questions[panel.sums(np.logical_not(lacks)) == 0]).size:
-        entries.sheet.notes.append(
-            f"{entries.sheet.file}: in {counted(len(disputed), 'question')}, such as "
+        entries.table.notes.append(
+            f"{entries.table.file}: in {counted(len(disputed), 'question')}, such as "
             f"{quoted(entries.question.labels[disputed[0]])}, no forecaster lists all the outcomes that "
             "the others do; if two labels are one outcome, spell them alike"
         )
@@ -231,7 +231,7 @@ def _bad_sum(total: float, absent: Iterator[str], outcomes: int) -> InputError:
             f"the forecast lacks {lacking}, which others give, and sums to {total:.6g}",
             "give every outcome its probability",
         )
-    remedy = f"make it sum to within {SUM_TOLERANCE} of 1"
+    remedy = f"make it sum to within {float(SUM_TOLERANCE)} of 1"
     if outcomes == 1:
         remedy = "add the other outcomes; for yes-or-no questions you may instead pass --ignore outcome"
     return InputError(f"the forecast sums to {total:.6g}", remedy)

@@ -1,6 +1,6 @@
 """Forecast tables in the long, wide and binary layouts, as entries."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,17 +12,19 @@ from dirichlet_cli.core.labels import lookalikes, names_a_total, plainly, totals
 from dirichlet_cli.core.numbers import is_number, parse
 from dirichlet_cli.core.wording import counted, folded, listed, quoted
 from dirichlet_cli.forecasts.engine.settings import LEARNERS, POOLS
-from dirichlet_cli.tables.opening import Form, ReadOptions, read_sheet, resolved
-from dirichlet_cli.tables.sheet import Sheet
+from dirichlet_cli.forecasts.options import ReadOptions
+from dirichlet_cli.tables.header import Layout
+from dirichlet_cli.tables.opening import read_table, resolved
+from dirichlet_cli.tables.table import Table
 from dirichlet_cli.tables.times import days_among, moment_reader
 from dirichlet_cli.tables.tokeniser.coded import Coded
 
-FORECASTS = Form(
+FORECASTS = Layout(
     "forecasts",
     ("question", "forecaster", "probability"),
     ("outcome", "time"),
     {"p": "probability", "prob": "probability", "timestamp": "time"},
-    numbers="probability",
+    numbers=("probability",),
     prefix="p",
 )
 _ONE_PERCENT = 1 / 100
@@ -40,7 +42,7 @@ class Times(NamedTuple):
 class Entries(NamedTuple):
     """The rows of forecasts. A row has one probability, or one for each outcome."""
 
-    sheet: Sheet
+    table: Table
     question: Coded
     forecaster: Coded
     outcome: Coded
@@ -55,7 +57,7 @@ class Entries(NamedTuple):
             labels, codes = Coded(outcome.labels, outcome.codes[0]).only(rows)
             outcome = Coded(labels, codes[None])
         return Entries(
-            self.sheet.only(rows),
+            self.table.only(rows),
             self.question.only(rows),
             self.forecaster.only(rows),
             outcome,
@@ -66,7 +68,7 @@ class Entries(NamedTuple):
     def widened(self) -> "Entries":
         """One row for each forecast, if every forecast lists all the outcomes together and in one order."""
         width, ranks = len(self.outcome.labels), [self.times.ranks] if self.times else []
-        if len(self.values) > 1 or width == 1 or len(self.sheet) % width:
+        if len(self.values) > 1 or width == 1 or len(self.table) % width:
             return self
         order = self.outcome.codes[0, :width]
         keys = (codes.reshape(-1, width).T for codes in (self.question.codes, self.forecaster.codes, *ranks))
@@ -77,7 +79,7 @@ class Entries(NamedTuple):
         ):
             return self
         return Entries(
-            replace(self.sheet, columns=(), positions=self.sheet.positions[::width]),
+            replace(self.table, columns=(), positions=self.table.positions[::width]),
             self.question._replace(codes=self.question.codes[::width]),
             self.forecaster._replace(codes=self.forecaster.codes[::width]),
             self.outcome._replace(codes=order[:, None]),
@@ -87,56 +89,56 @@ class Entries(NamedTuple):
 
     def place(self, row: int) -> str:
         question, forecaster = quoted(self.question.at(row)), quoted(self.forecaster.at(row))
-        return f"{self.sheet.place(row)}, question {question}, forecaster {forecaster}"
+        return f"{self.table.place(row)}, question {question}, forecaster {forecaster}"
 
 
-def read_entries(given: Any, options: ReadOptions) -> Entries:
-    sheet = read_sheet(given, FORECASTS, options)
-    fields, shares, _ = resolved(sheet, FORECASTS, options)
-    sheet = filtered(sheet, options)
+def read_entries(given: object, options: ReadOptions) -> Entries:
+    table = read_table(given, FORECASTS, options.encoding, options.percent)
+    fields, shares, _ = resolved(table, FORECASTS, options.ignore, used=options.where)
+    table = filtered(table, options.where)
     if shares and (spare := [name for name in ("probability", "outcome") if name in fields]):
         raise InputError(
             f"there is a column {spare[0]} beside columns for each outcome",
             f"keep one layout, or pass --ignore {spare[0]}",
-            place=sheet.file,
+            place=table.file,
         )
     if len(shares) == 1:
-        problem = f"{quoted(sheet.names[min(shares.values())])} is the only column for an outcome"
+        problem = f"{quoted(table.names[min(shares.values())])} is the only column for an outcome"
         raise InputError(
-            problem, 'add the others, or call it "probability" if it is the chance of yes', place=sheet.file
+            problem, 'add the others, or call it "probability" if it is the chance of yes', place=table.file
         )
-    question, forecaster = (sheet.filled_labels(fields[name]) for name in ("question", "forecaster"))
-    values = probabilities(sheet, list(shares.values()) or [fields["probability"]], options.percent)
+    question, forecaster = (table.filled_labels(fields[name]) for name in ("question", "forecaster"))
+    values = probabilities(table, list(shares.values()) or [fields["probability"]], options.percent)
     if not options.exact_labels:
-        sheet.refuse_lookalikes("question", question)
-        sheet.refuse_lookalikes("forecaster", forecaster)
-        _refuse_totals(sheet, forecaster)
+        table.refuse_lookalikes("question", question)
+        table.refuse_lookalikes("forecaster", forecaster)
+        _refuse_totals(table, forecaster)
     if options.percent and not shares and "outcome" not in fields:
-        _refuse_two_scales(sheet, fields["probability"], values[0], question, forecaster)
+        _refuse_two_scales(table, fields["probability"], values[0], question, forecaster)
     if "outcome" in fields:
-        labels, codes = sheet.filled_labels(fields["outcome"])
+        labels, codes = table.filled_labels(fields["outcome"])
         outcome = Coded(labels, codes[None])
     else:
         names = list(shares) or ["yes", "no"]
         outcome = Coded(names, np.arange(len(names))[:, None]).relabelled(names)
         values = values if shares else np.vstack((values, 1 - values))
-    entries = answered(Entries(sheet, question, forecaster, outcome, values))
+    entries = answered(Entries(table, question, forecaster, outcome, values))
     if "time" in fields:
-        entries = entries._replace(times=_times(entries.sheet, fields["time"]))
+        entries = entries._replace(times=_times(entries.table, fields["time"]))
     return entries if options.exact_labels else with_one_spelling(entries)
 
 
-def _refuse_totals(sheet: Sheet, forecaster: Coded) -> None:
+def _refuse_totals(table: Table, forecaster: Coded) -> None:
     # In what a backtest predicts, each method is a forecaster, and the mean is one of them.
     if not set(forecaster.labels).issubset({*POOLS, *LEARNERS}) and len(forecaster.labels) > 1:
         for name in filter(names_a_total, forecaster.labels):
-            raise totals_fault().at(sheet.first_place(forecaster, name), f"forecaster {quoted(name)}")
+            raise totals_fault().at(table.first_place(forecaster, name), f"forecaster {quoted(name)}")
 
 
-def _refuse_two_scales(sheet: Sheet, column: int, chances: Array, question: Coded, forecaster: Coded) -> None:
+def _refuse_two_scales(table: Table, column: int, chances: Array, question: Coded, forecaster: Coded) -> None:
     """With no sum to check, 0.7 is 0.7% only if its question and its forecaster both show percentages."""
     is_percentage = chances > _ONE_PERCENT
-    is_doubtful = (chances > 0) & (chances < _ONE_PERCENT) & ~sheet.has_percent_sign(column)
+    is_doubtful = (chances > 0) & (chances < _ONE_PERCENT) & ~table.has_percent_sign(column)
     is_vouched_for = np.ones(len(chances), bool)
     for cells in (question, forecaster):
         is_vouched_for &= np.bincount(cells.codes, is_percentage)[cells.codes] > 0
@@ -145,8 +147,8 @@ def _refuse_two_scales(sheet: Sheet, column: int, chances: Array, question: Code
         raise InputError(
             f"the file mixes two scales: {100 * chances[row]:.10g} may be a probability or a percentage",
             "write every probability on one scale, or give each percentage a % sign and leave out --percent",
-            (f"{sheet.place(other)} has {100 * chances[other]:.10g}",),
-            sheet.place(row),
+            (f"{table.place(other)} has {100 * chances[other]:.10g}",),
+            table.place(row),
         )
 
 
@@ -169,30 +171,30 @@ def with_one_spelling(entries: Entries) -> Entries:
     merged = outcome.relabelled([spelling[folded(label)] for label in outcome.labels])
     if is_given_with_a_lookalike(outcome.relabelled(list(map(plainly, outcome.labels)))):
         return entries if is_given_with_a_lookalike(merged) else entries._replace(outcome=merged)
-    entries.sheet.refuse_lookalikes("outcome", Coded(merged.labels, merged.codes[0]))
+    entries.table.refuse_lookalikes("outcome", Coded(merged.labels, merged.codes[0]))
     return entries._replace(outcome=merged)
 
 
-def filtered(sheet: Sheet, options: ReadOptions) -> Sheet:
-    names = [folded(name) for name in sheet.names]
-    for name, wanted in options.where.items():
+def filtered(table: Table, where: Mapping[str, frozenset[str]]) -> Table:
+    names = [folded(name) for name in table.names]
+    for name, wanted in where.items():
         if name not in names:
             raise InputError(
-                f"there is no column {quoted(name)}", f"use one of {listed(sheet.names)}", place="--where"
+                f"there is no column {quoted(name)}", f"use one of {listed(table.names)}", place="--where"
             )
-        cells = sheet.labels(names.index(name))
+        cells = table.labels(names.index(name))
         if unknown := sorted(wanted.difference(cells.labels)):
             remedy = f"use one of {listed(map(quoted, cells.labels))}"
             raise InputError(f"no row has the {name} {quoted(unknown[0])}", remedy, place="--where")
-        sheet = sheet.only(cells.among(wanted))
-    return sheet
+        table = table.only(cells.among(wanted))
+    return table
 
 
-def probabilities(sheet: Sheet, columns: Sequence[int], percent: bool) -> Array:
-    read = [sheet.probabilities(column, percent) for column in columns]
+def probabilities(table: Table, columns: Sequence[int], percent: bool) -> Array:
+    read = [table.probabilities(column, percent) for column in columns]
     values = read[0][None] if len(read) == 1 else np.array(read)
     if percent:
-        _require_percentages(sheet, columns, values)
+        _require_percentages(table, columns, values)
     if not values.size or 0 <= values.min() <= values.max() <= 1:
         return values
     if (is_outside := (values < -_ROUNDING) | (values > 1 + _ROUNDING)).any():
@@ -202,18 +204,18 @@ def probabilities(sheet: Sheet, columns: Sequence[int], percent: bool) -> Array:
         raise InputError(
             f"{value:.10g} is not between 0 and 1",
             "if these are percentages, add a % sign or pass --percent" if is_percentage else "correct it",
-            place=f"{sheet.place(row)}, {sheet.names[columns[index]]}",
+            place=f"{table.place(row)}, {table.names[columns[index]]}",
         )
     return np.asarray(values.clip(0, 1))
 
 
-def _require_percentages(sheet: Sheet, columns: Sequence[int], values: Array) -> None:
-    bare = values[~np.array([sheet.has_percent_sign(column) for column in columns])]
+def _require_percentages(table: Table, columns: Sequence[int], values: Array) -> None:
+    bare = values[~np.array([table.has_percent_sign(column) for column in columns])]
     if (bare > 0).any() and not (bare > _ONE_PERCENT).any():
         raise InputError(
             "--percent was given, but no value without a % sign is above 1",
             "leave out --percent; or, if they are all so small, give each a % sign",
-            place=sheet.file,
+            place=table.file,
         )
 
 
@@ -223,28 +225,28 @@ def answered(entries: Entries) -> Entries:
         return entries
     is_blank: Any = np.isnan(entries.values).all(axis=0)
     if is_blank.all():
-        raise InputError("there are no forecasts", "add a row for each", place=entries.sheet.file)
+        raise InputError("there are no forecasts", "add a row for each", place=entries.table.file)
     if not is_blank.any():
         return entries
     kept = entries.only(~is_blank)
     lost = len(entries.question.labels) - len(kept.question.labels)
-    entries.sheet.notes.append(
-        f"{entries.sheet.file}: left out {counted(int(is_blank.sum()), 'row')} with no probability"
+    entries.table.notes.append(
+        f"{entries.table.file}: left out {counted(int(is_blank.sum()), 'row')} with no probability"
         + (f", and so {counted(lost, 'question')}" if lost else "")
     )
     return kept
 
 
-def _times(sheet: Sheet, column: int) -> Times:
-    cells = sheet.filled_labels(column)
+def _times(table: Table, column: int) -> Times:
+    cells = table.filled_labels(column)
     days: list[int] | None
     values: list[Any]
     if all(is_number(label.replace(",", ".")) for label in cells.labels):
-        values = sheet.converted(column, cells, lambda label: parse(sheet.number_text(label)).value)
+        values = table.converted(column, cells, lambda label: parse(table.number_text(label)).value)
         in_order = sorted(set(values))
         days = days_among(in_order)
     else:
-        values = sheet.converted(column, cells, moment_reader(cells.labels))
+        values = table.converted(column, cells, moment_reader(cells.labels))
         in_order = sorted(set(values))
         days = [moment.toordinal() for moment in in_order]
     rank = {value: number for number, value in enumerate(in_order)}

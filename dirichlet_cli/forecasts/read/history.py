@@ -1,6 +1,6 @@
 """Forecasts and histories, from a table or a hub."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,16 +9,15 @@ import numpy as np
 from dirichlet_cli.core.arrays import Array
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.job import Run
-from dirichlet_cli.core.wording import counted, folded, quoted
-from dirichlet_cli.forecasts.engine.panel import History, Panel
-from dirichlet_cli.forecasts.engine.settings import WITH_LOGARITHMS
+from dirichlet_cli.core.wording import counted
+from dirichlet_cli.forecasts.engine.panel import History
+from dirichlet_cli.forecasts.options import ReadOptions
 from dirichlet_cli.forecasts.read import hub as hubs
 from dirichlet_cli.forecasts.read.assembly import Forecasts, assemble
 from dirichlet_cli.forecasts.read.entries import Entries, read_entries
 from dirichlet_cli.forecasts.read.oracle import read_oracle
 from dirichlet_cli.forecasts.read.truths import UNRESOLVED, Truths, outcome_finder, read_truths
-from dirichlet_cli.society.options import ignored
-from dirichlet_cli.tables.opening import ReadOptions
+from dirichlet_cli.tables.source import STANDARD_INPUT
 
 
 class Loaded(NamedTuple):
@@ -33,55 +32,32 @@ class Loaded(NamedTuple):
         return "give each kind of question its own file, or list every outcome, with 0 where it has no chance"
 
 
-def read_options(
-    *,
-    where: Any = None,
-    percent: bool = False,
-    ignore: Iterable[str] | None = None,
-    encoding: str | None = None,
-    exact_labels: bool = False,
-) -> ReadOptions:
-    wanted: dict[str, frozenset[str]] = {}
-    if isinstance(where, Mapping):
-        where = [
-            f"{name}={value}"
-            for name, values in where.items()
-            for value in (values if isinstance(values, list | tuple | set) else [values])
-        ]
-    for condition in [where] if isinstance(where, str) else where or ():
-        name, equals, value = condition.partition("=")
-        if not equals:
-            raise InputError(
-                f"{quoted(condition)} is not column=value", "write it like horizon=1", place="--where"
-            )
-        wanted[folded(name)] = wanted.get(folded(name), frozenset()) | {value.strip()}
-    return ReadOptions(ignored(ignore), encoding, percent, wanted, exact_labels)
-
-
-def load_forecasts(given: Any, options: ReadOptions, run: Run[Any]) -> Loaded:
+def load_forecasts(given: object, options: ReadOptions, run: Run[Any]) -> Loaded:
     return _assembled(*_entries(given, options), run)
 
 
-def _entries(given: Any, options: ReadOptions) -> tuple[hubs.Hub | None, Entries]:
-    return hubs.read_hub(Path(given), options) if hubs.is_hub(given) else (None, read_entries(given, options))
+def _entries(given: object, options: ReadOptions) -> tuple[hubs.Hub | None, Entries]:
+    if isinstance(given, str | os.PathLike) and given != STANDARD_INPUT and Path(given).is_dir():
+        return hubs.read_hub(Path(given), options)
+    return None, read_entries(given, options)
 
 
 def _assembled(hub: hubs.Hub | None, entries: Entries, run: Run[Any]) -> Loaded:
     forecasts = assemble(entries)
     run.file = forecasts.file
-    run.notes += entries.sheet.notes
-    run.stopwatch.lap("read")
+    run.notes += entries.table.notes
+    run.lap("read")
     return Loaded(forecasts, hub)
 
 
 def load_history(
-    given: Any, truth: Any, options: ReadOptions, run: Run[Any]
+    given: object, truth: object, options: ReadOptions, run: Run[Any]
 ) -> tuple[Loaded, History, Array]:
     """The forecasts, the resolved questions, and their numbers among all the questions."""
     hub, entries = _entries(given, options)
     loaded = _assembled(hub, entries, run)
     part, outcomes = loaded.forecasts.shared(loaded.one_kind), tuple(loaded.forecasts.outcomes)
-    truths = _truths(loaded, truth, options._replace(where={}))
+    truths = _truths(loaded, truth, options)
     run.notes += truths.notes
     if truths.resolved is not None and entries.times and (days := entries.times.days) is not None:
         deadlines = np.where(truths.outcome == UNRESOLVED, days.max(), truths.resolved)
@@ -102,7 +78,7 @@ def load_history(
             [f"left out {counted(int((~is_resolved).sum()), 'unresolved question')} of {len(history):,}"]
         )
         history = history.only(is_resolved)
-    run.stopwatch.lap("read")
+    run.lap("read")
     return loaded, history, np.flatnonzero(is_resolved)
 
 
@@ -114,27 +90,10 @@ def _without_hindsight(entries: Entries, is_late: Array, run: Run[Any]) -> Forec
     return assemble(entries.only(~is_late))
 
 
-def _truths(loaded: Loaded, given: Any, options: ReadOptions) -> Truths:
+def _truths(loaded: Loaded, given: object, options: ReadOptions) -> Truths:
     forecasts, hub = loaded
     if hub:
         return read_oracle(hub, given, forecasts.questions, forecasts.outcomes, options)
     if given is None:
         raise InputError("there are no truths", "pass --truth FILE, with the columns question and outcome")
     return read_truths(given, forecasts.entries, options)
-
-
-def note_floor(methods: Iterable[str], panels: Iterable[Panel], floor: float, run: Run[Any]) -> None:
-    if set(methods).intersection(WITH_LOGARITHMS) and (
-        raised := sum(int(np.count_nonzero(panel.forecasts < floor)) for panel in panels)
-    ):
-        count = "1 probability" if raised == 1 else f"{raised:,} probabilities"
-        run.note([f"raised {count} to the floor of {floor:g}, where logarithms were taken"])
-
-
-def refuse_vetoed(pooled: Array, numbers: Array, questions: Sequence[str], run: Run[Any]) -> None:
-    if (is_vetoed := np.isnan(pooled).any(axis=0)).any():
-        raise InputError(
-            "every outcome has a probability of 0 from someone, and with a floor of 0 that is a veto",
-            "use a --floor above 0, or the mean",
-            place=f"{run.file}, question {quoted(questions[numbers[is_vetoed.argmax()]])}",
-        )

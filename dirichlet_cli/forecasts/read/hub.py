@@ -1,8 +1,7 @@
 """The submissions of a hubverse folder, in model-output/MODEL/."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,15 +10,16 @@ import numpy as np
 from dirichlet_cli.core.arrays import Array, compact
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.wording import folded, listed, quoted
+from dirichlet_cli.forecasts.options import ReadOptions
 from dirichlet_cli.forecasts.read.entries import Entries, answered, filtered, probabilities, with_one_spelling
-from dirichlet_cli.forecasts.results.shapes import HubLayout
-from dirichlet_cli.tables.opening import Form, ReadOptions, read_sheet
-from dirichlet_cli.tables.sheet import Column, Sheet
+from dirichlet_cli.tables.header import Layout
+from dirichlet_cli.tables.opening import read_table
 from dirichlet_cli.tables.source import name_of
+from dirichlet_cli.tables.table import Column, Table
 from dirichlet_cli.tables.tokeniser.coded import Coded
-from dirichlet_cli.tables.tokeniser.table_columns import Values
+from dirichlet_cli.tables.tokeniser.column_reader import Values
 
-_SUBMISSION = Form("submission", ("output_type", "output_type_id", "value"), (), {}, numbers="value")
+_SUBMISSION = Layout("submission", ("output_type", "output_type_id", "value"), numbers=("value",))
 ABSENT = "NA"
 """What a hub writes for a key that does not apply. A blank cell and a null mean the same."""
 _TYPED_TAIL = re.compile(r"^(-?[0-9]+)\.0$|^([0-9-]{10})[ T]00:00:00$")
@@ -27,6 +27,12 @@ _TYPED_TAIL = re.compile(r"^(-?[0-9]+)\.0$|^([0-9-]{10})[ T]00:00:00$")
 _USUAL_ORDER = ("reference_date", "origin_date", "target", "horizon", "target_end_date", "location")
 _LINES = 1 << 40
 """A row's position is its file's number times this, plus its position there."""
+
+
+class HubLayout(NamedTuple):
+    columns: Sequence[str]
+    keys: Mapping[str, Sequence[str]]
+    """The values of those columns, for each question's label."""
 
 
 class Hub(NamedTuple):
@@ -38,10 +44,6 @@ class Hub(NamedTuple):
         return [self.layout.keys[question][index] for question in questions]
 
 
-def is_hub(given: Any) -> bool:
-    return isinstance(given, str | os.PathLike) and given != "-" and Path(given).is_dir()
-
-
 def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
     root = given.resolve().parent if given.resolve().name == "model-output" else given
     paths = list(_submissions(given if root is not given else root / "model-output"))
@@ -51,33 +53,37 @@ def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
             raise InputError(
                 f"no model is named {quoted(unknown[0])}", "use a folder's name", place="--where"
             )
-        paths, options = [path for path in paths if path.parent.name in wanted], options._replace(where=where)
-    sheets = [(path, sheet) for path in paths if len(sheet := pmf_rows(path, _SUBMISSION, options))]
-    if not sheets:
+        paths = [path for path in paths if path.parent.name in wanted]
+    tables = [
+        (path, table)
+        for path in paths
+        if len(table := pmf_rows(path, _SUBMISSION, options.encoding, options.percent))
+    ]
+    if not tables:
         problem = (
             "no row has the output_type pmf"
             if paths
             else "there are no files model-output/MODEL/*.csv, *.parquet or *.arrow"
         )
         raise InputError(problem, "give a hub with pmf forecasts, or a table", place=name_of(given))
-    sheet = filtered(_joined(name_of(given), [sheet for _, sheet in sheets]), options)
-    models = [path.parent.name for path, _ in sheets]
-    forecaster = Coded(models, sheet.positions // _LINES).only(np.arange(len(sheet)))
-    columns = [name for name in sheet.names if name not in (*_SUBMISSION.required, *options.ignore)]
+    table = filtered(_joined(name_of(given), [table for _, table in tables]), where)
+    models = [path.parent.name for path, _ in tables]
+    forecaster = Coded(models, table.positions // _LINES).only(np.arange(len(table)))
+    columns = [name for name in table.names if name not in (*_SUBMISSION.required, *options.ignore)]
     columns.sort(key=lambda name: (*_USUAL_ORDER, name).index(name))
-    keys, question = keys_of(sheet, columns)
+    keys, question = keys_of(table, columns)
     if not options.exact_labels:
-        sheet.refuse_lookalikes("model", forecaster)
+        table.refuse_lookalikes("model", forecaster)
         for name in columns:
-            sheet.refuse_lookalikes(name, sheet.labels(sheet.names.index(name)))
+            table.refuse_lookalikes(name, table.labels(table.names.index(name)))
     labels = [" | ".join(value.replace("|", "||") for value in key) for key in keys]
-    outcome = sheet.filled_labels(sheet.names.index("output_type_id"))
+    outcome = table.filled_labels(table.names.index("output_type_id"))
     entries = Entries(
-        sheet,
+        table,
         Coded(labels, question).relabelled(labels),
         forecaster.relabelled(forecaster.labels),
         Coded(outcome.labels, outcome.codes[None]),
-        probabilities(sheet, [sheet.names.index("value")], options.percent),
+        probabilities(table, [table.names.index("value")], options.percent),
     )
     entries = answered(entries)
     hub = Hub(root, HubLayout(columns, dict(zip(labels, keys, strict=True))))
@@ -90,45 +96,45 @@ def _submissions(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def pmf_rows(given: Any, form: Form, options: ReadOptions) -> Sheet:
-    sheet = read_sheet(given, form, options)
-    names = [folded(name) for name in sheet.names]
-    kinds = sheet.labels(names.index("output_type"))
-    sheet = sheet.only(kinds.among({label for label in kinds.labels if folded(label) == "pmf"}))
+def pmf_rows(given: object, layout: Layout, encoding: str | None, percent: bool = False) -> Table:
+    table = read_table(given, layout, encoding, percent)
+    names = [folded(name) for name in table.names]
+    kinds = table.labels(names.index("output_type"))
+    table = table.only(kinds.among({label for label in kinds.labels if folded(label) == "pmf"}))
     named = [index for index, name in enumerate(names) if name and name != "model_id"]
     columns = [
         cells
-        if isinstance(cells := sheet.columns[index], Values) or names[index] in form.required
+        if isinstance(cells := table.columns[index], Values) or names[index] in layout.required
         else _as_keys(cells)
         for index in named
     ]
-    return sheet.with_columns([names[index] for index in named], columns)
+    return table.with_columns([names[index] for index in named], columns)
 
 
 def _as_keys(cells: Coded) -> Coded:
     return cells.relabelled([_TYPED_TAIL.sub(r"\1\2", label) or ABSENT for label in cells.labels])
 
 
-def _joined(name: str, sheets: list[Sheet]) -> Sheet:
-    names, describers = sorted(sheets[0].names), [sheet.describe for sheet in sheets]
-    for sheet in sheets:
-        if sorted(sheet.names) != names or len(set(names)) < len(names):
+def _joined(name: str, tables: list[Table]) -> Table:
+    names, describers = sorted(tables[0].names), [table.describe for table in tables]
+    for table in tables:
+        if sorted(table.names) != names or len(set(names)) < len(names):
             details = (
-                f"it has {listed(sheet.names, 20)}",
-                f"{sheets[0].file} has {listed(sheets[0].names, 20)}",
+                f"it has {listed(table.names, 20)}",
+                f"{tables[0].file} has {listed(tables[0].names, 20)}",
             )
             raise InputError(
-                "its columns are not the hub's", "give every submission the same columns", details, sheet.file
+                "its columns are not the hub's", "give every submission the same columns", details, table.file
             )
-    return Sheet(
+    return Table(
         name,
         names,
-        [_stacked([sheet.columns[sheet.names.index(column)] for sheet in sheets]) for column in names],
+        [_stacked([table.columns[table.names.index(column)] for table in tables]) for column in names],
         np.concatenate(
-            [number * _LINES + sheet.positions.astype(np.int64) for number, sheet in enumerate(sheets)]
+            [number * _LINES + table.positions.astype(np.int64) for number, table in enumerate(tables)]
         ),
         lambda position: describers[position // _LINES](position % _LINES),
-        [note for sheet in sheets for note in sheet.notes],
+        [note for table in tables for note in table.notes],
     )
 
 
@@ -136,12 +142,12 @@ def _stacked(columns: list[Any]) -> Column:
     return Coded.joined(columns) if isinstance(columns[0], Coded) else Values.joined(columns)
 
 
-def keys_of(sheet: Sheet, names: Sequence[str]) -> tuple[list[tuple[str, ...]], Array]:
+def keys_of(table: Table, names: Sequence[str]) -> tuple[list[tuple[str, ...]], Array]:
     """The distinct combinations of values in these columns, and each row's index among them."""
     keys: list[tuple[str, ...]] = [()]
-    codes = np.zeros(len(sheet), np.int64)
+    codes = np.zeros(len(table), np.int64)
     for name in names:
-        labels, own = sheet.labels(sheet.names.index(name))
+        labels, own = table.labels(table.names.index(name))
         distinct, codes = compact(codes * len(labels) + own, len(keys) * len(labels))
         keys = [(*keys[pair // len(labels)], labels[pair % len(labels)]) for pair in distinct.tolist()]
     return keys, codes

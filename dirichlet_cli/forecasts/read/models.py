@@ -1,4 +1,4 @@
-"""Learned models as JSON."""
+"""Learned models from their JSON."""
 
 import json
 import os
@@ -13,8 +13,6 @@ from dirichlet_cli.core.wording import quoted
 from dirichlet_cli.forecasts.engine.learners import learner
 from dirichlet_cli.forecasts.engine.learners.model import VERSION, Model
 from dirichlet_cli.forecasts.engine.settings import LEARNERS
-from dirichlet_cli.forecasts.results.shapes import Learned
-from dirichlet_cli.output.files import json_line
 from dirichlet_cli.tables.source import name_of, open_source
 
 _RELEARN = "give a file that `dagg learn` wrote"
@@ -22,10 +20,6 @@ _RELEARN = "give a file that `dagg learn` wrote"
 
 def any_model() -> Any:
     return Annotated[reduce(or_, map(learner, LEARNERS)), Field(discriminator="method")]
-
-
-def model_json(model: Model) -> str:
-    return json_line(model.model_dump())
 
 
 def read_model(path: str | os.PathLike[str]) -> Model:
@@ -52,15 +46,3 @@ def _model(text: str) -> Model:
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(first["msg"], _RELEARN, place=".".join(map(str, first["loc"]))) from None
-
-
-def summary_json(learned: Learned) -> str:
-    model = learned.model
-    line = {
-        "method": model.method,
-        "questions": model.questions,
-        **learned._asdict(),
-        "summary": model.facts(),
-    }
-    del line["model"]
-    return json_line(line)

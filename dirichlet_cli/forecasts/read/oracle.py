@@ -1,7 +1,6 @@
 """The truths of a hubverse folder, in target-data/oracle-output.csv."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -9,21 +8,22 @@ from dirichlet_cli.core.arrays import Array
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.labels import plainly
 from dirichlet_cli.core.wording import listed, quoted
+from dirichlet_cli.forecasts.options import ReadOptions
 from dirichlet_cli.forecasts.read.hub import ABSENT, Hub, keys_of, pmf_rows
 from dirichlet_cli.forecasts.read.truths import UNRESOLVED, Truths, outcome_finder, refuse_second_truths
-from dirichlet_cli.tables.opening import Form, ReadOptions
-from dirichlet_cli.tables.sheet import Sheet
+from dirichlet_cli.tables.header import Layout
 from dirichlet_cli.tables.source import name_of
+from dirichlet_cli.tables.table import Table
 from dirichlet_cli.tables.times import day_reader
 from dirichlet_cli.tables.tokeniser.coded import Coded
 
 _Key = tuple[str, ...]
 
-_ORACLE = Form("oracle", ("output_type", "output_type_id", "oracle_value"), (), {}, numbers="oracle_value")
+_ORACLE = Layout("oracle", ("output_type", "output_type_id", "oracle_value"), numbers=("oracle_value",))
 
 
 def read_oracle(
-    hub: Hub, given: Any, questions: Sequence[str], outcomes: Sequence[str], options: ReadOptions
+    hub: Hub, given: object, questions: Sequence[str], outcomes: Sequence[str], options: ReadOptions
 ) -> Truths:
     """From the hub's own oracle file, unless another is given."""
     paths = [hub.root / "target-data" / f"oracle-output.{extension}" for extension in ("csv", "parquet")]
@@ -32,9 +32,9 @@ def read_oracle(
         raise InputError(
             "the hub has no such file", "pass an oracle file as --truth", place=name_of(own_file)
         )
-    sheet = pmf_rows(own_file if given is None else given, _ORACLE, options._replace(percent=False))
-    shared = [name for name in hub.layout.columns if name in sheet.names]
-    keys, row_key = keys_of(sheet, shared)
+    table = pmf_rows(own_file if given is None else given, _ORACLE, options.encoding)
+    shared = [name for name in hub.layout.columns if name in table.names]
+    keys, row_key = keys_of(table, shared)
     number = {key: index for index, key in enumerate(keys)}
     own = list(
         zip(*(hub.column(name, questions) for name in shared), strict=True)
@@ -42,26 +42,26 @@ def read_oracle(
         else [()] * len(questions)
     )
     event = np.array([number.get(key, len(keys)) for key in own])
-    is_truth = sheet.probabilities(sheet.names.index("oracle_value"), False) == 1
-    if "as_of" in sheet.names:
-        is_truth &= _is_latest(sheet, row_key)
+    is_truth = table.probabilities(table.names.index("oracle_value"), False) == 1
+    if "as_of" in table.names:
+        is_truth &= _is_latest(table, row_key)
     stated = np.flatnonzero(is_truth)
     if not options.exact_labels:
-        _refuse_near_keys(sheet, {keys[row_key[row]]: row for row in stated.tolist()}, own)
+        _refuse_near_keys(table, {keys[row_key[row]]: row for row in stated.tolist()}, own)
     is_truth &= np.isin(row_key, event)
     if not is_truth.any():
         problem = f"no pmf row with an oracle_value of 1 matches a question on {listed(shared)}"
         raise InputError(
-            problem, "update the hub's target data, or pass another oracle file as --truth", place=sheet.file
+            problem, "update the hub's target data, or pass another oracle file as --truth", place=table.file
         )
-    sheet, row_key = sheet.only(is_truth), row_key[is_truth]
-    refuse_second_truths(sheet, row_key, [" | ".join(key) for key in keys])
+    table, row_key = table.only(is_truth), row_key[is_truth]
+    refuse_second_truths(table, row_key, [" | ".join(key) for key in keys])
     truth = np.full(len(keys) + 1, UNRESOLVED)
-    truth[row_key] = sheet.per_row(sheet.names.index("output_type_id"), outcome_finder(outcomes))
-    return Truths(truth[event], event, *_days(hub, questions), sheet.notes)
+    truth[row_key] = table.per_row(table.names.index("output_type_id"), outcome_finder(outcomes))
+    return Truths(truth[event], event, *_days(hub, questions), table.notes)
 
 
-def _refuse_near_keys(sheet: Sheet, truth_rows: dict[_Key, int], asked: Sequence[_Key]) -> None:
+def _refuse_near_keys(table: Table, truth_rows: dict[_Key, int], asked: Sequence[_Key]) -> None:
     """A truth that misses its question by a letter's case would leave it unresolved."""
     known = set(asked)
     unresolved = {tuple(map(plainly, key)): key for key in sorted(known.difference(truth_rows))}
@@ -71,7 +71,7 @@ def _refuse_near_keys(sheet: Sheet, truth_rows: dict[_Key, int], asked: Sequence
             raise InputError(
                 f"{quoted(found)} is {quoted(wanted)} in the forecasts",
                 "if they are one, spell them alike; if not, pass --exact-labels",
-                place=sheet.place(row),
+                place=table.place(row),
             )
 
 
@@ -91,9 +91,9 @@ def _days(hub: Hub, questions: Sequence[str]) -> tuple[Array | None, Array | Non
     return days("target_end_date", "target_date"), days("reference_date", "origin_date", "forecast_date")
 
 
-def _is_latest(sheet: Sheet, row_key: Array) -> Array:
-    column = sheet.names.index("as_of")
-    days = sheet.per_row(column, day_reader(sheet.filled_labels(column).labels))
-    latest = np.zeros(len(sheet), np.int64)
+def _is_latest(table: Table, row_key: Array) -> Array:
+    column = table.names.index("as_of")
+    days = table.per_row(column, day_reader(table.filled_labels(column).labels))
+    latest = np.zeros(len(table), np.int64)
     np.maximum.at(latest, row_key, days)
     return np.equal(days, latest[row_key])

@@ -1,23 +1,23 @@
 """Truth files, and their join with forecasts into a history."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dirichlet_cli.core.arrays import Array
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.labels import lookalike_fault, lookalikes
+from dirichlet_cli.core.labels import Outcomes, lookalike_fault, lookalikes
 from dirichlet_cli.core.wording import folded, listed, quoted
+from dirichlet_cli.forecasts.options import ReadOptions
 from dirichlet_cli.forecasts.read.entries import Entries
-from dirichlet_cli.society.outcomes import Outcomes
-from dirichlet_cli.tables.header import NO_VALUE
-from dirichlet_cli.tables.opening import Form, ReadOptions, read_sheet, resolved
-from dirichlet_cli.tables.sheet import Sheet
+from dirichlet_cli.tables.header import NO_VALUE, Layout
+from dirichlet_cli.tables.opening import read_table, resolved
+from dirichlet_cli.tables.table import Table
 from dirichlet_cli.tables.times import day_reader
 from dirichlet_cli.tables.tokeniser.coded import Coded
 
-TRUTHS = Form("truths", ("question", "outcome"), ("date",), {"truth": "outcome"})
+TRUTHS = Layout("truths", ("question", "outcome"), ("date",), {"truth": "outcome"})
 UNRESOLVED = -1
 
 _ANNULLED = {"annulled", "ambiguous", "voided", "void", "cancelled", "canceled", "unresolved"}
@@ -41,16 +41,16 @@ class Truths(NamedTuple):
         return Truths(self.outcome[questions], self.event[questions], resolved, asked, self.notes)
 
 
-def read_truths(given: Any, entries: Entries, options: ReadOptions) -> Truths:
+def read_truths(given: object, entries: Entries, options: ReadOptions) -> Truths:
     questions, outcomes = entries.question.labels, entries.outcome.labels
-    sheet = read_sheet(given, TRUTHS, options)
-    fields = resolved(sheet, TRUTHS, options).fields
-    named = sheet.filled_labels(fields["question"])
+    table = read_table(given, TRUTHS, options.encoding)
+    fields = resolved(table, TRUTHS, options.ignore).fields
+    named = table.filled_labels(fields["question"])
     number = {question: index for index, question in enumerate(questions)}
     question = np.array([number.get(label, -1) for label in named.labels], np.int64)[named.codes]
     if not options.exact_labels:
-        sheet.refuse_lookalikes("question", named)
-        _refuse_near_matches(sheet, named, entries)
+        table.refuse_lookalikes("question", named)
+        _refuse_near_matches(table, named, entries)
     if not (question >= 0).any():
         raise InputError(
             "no truth is for a question of the forecasts",
@@ -59,20 +59,20 @@ def read_truths(given: Any, entries: Entries, options: ReadOptions) -> Truths:
                 f"the {kind} have {listed(map(quoted, ids), 3)}"
                 for kind, ids in (("truths", named.labels), ("forecasts", questions))
             ),
-            sheet.file,
+            table.file,
         )
-    sheet, question = sheet.only(question >= 0), question[question >= 0]
-    truth = sheet.per_row(fields["outcome"], truth_finder(outcomes))
-    sheet, question, truth = (sheet.only(truth >= 0), question[truth >= 0], truth[truth >= 0])
-    refuse_second_truths(sheet, question, questions)
+    table, question = table.only(question >= 0), question[question >= 0]
+    truth = table.per_row(fields["outcome"], truth_finder(outcomes))
+    table, question, truth = (table.only(truth >= 0), question[truth >= 0], truth[truth >= 0])
+    refuse_second_truths(table, question, questions)
     outcome, days = np.full(len(questions), UNRESOLVED), None
     outcome[question] = truth
     if "date" in fields and any(
-        folded(label) not in NO_VALUE for label in sheet.labels(fields["date"]).labels
+        folded(label) not in NO_VALUE for label in table.labels(fields["date"]).labels
     ):
         days = np.zeros(len(questions), np.int64)
-        days[question] = _days(sheet, fields["date"])
-    return Truths(outcome, np.arange(len(questions)), days, None, sheet.notes)
+        days[question] = _days(table, fields["date"])
+    return Truths(outcome, np.arange(len(questions)), days, None, table.notes)
 
 
 def sense_of(label: str) -> bool | None:
@@ -99,32 +99,32 @@ def truth_finder(outcomes: Sequence[str]) -> Callable[[str], int]:
     return lambda label: UNRESOLVED if folded(label) in unresolved else find(label)
 
 
-def refuse_second_truths(sheet: Sheet, question: Array, questions: Sequence[str]) -> None:
+def refuse_second_truths(table: Table, question: Array, questions: Sequence[str]) -> None:
     if (repeated := np.flatnonzero(np.bincount(question)[question] > 1)).size:
         first, second = np.flatnonzero(question == question[repeated[0]])[:2].tolist()
         raise InputError(
             f"the question {quoted(questions[question[first]])} has a second truth",
             "keep one row",
-            (f"the first is at {sheet.place(first)}",),
-            sheet.place(second),
+            (f"the first is at {table.place(first)}",),
+            table.place(second),
         )
 
 
-def _refuse_near_matches(sheet: Sheet, named: Coded, entries: Entries) -> None:
+def _refuse_near_matches(table: Table, named: Coded, entries: Entries) -> None:
     """A truth that misses its question by a letter's case would leave it out without a sign."""
     spare = sorted(set(named.labels).difference(entries.question.labels))
     for question, truth in lookalikes([*entries.question.labels, *spare]) if spare else ():
         fault = lookalike_fault(
-            "question", truth, question, entries.sheet.first_place(entries.question, question)
+            "question", truth, question, entries.table.first_place(entries.question, question)
         )
-        raise fault.at(sheet.first_place(named, truth))
+        raise fault.at(table.first_place(named, truth))
 
 
-def _days(sheet: Sheet, column: int) -> Array:
-    cells = sheet.labels(column)
+def _days(table: Table, column: int) -> Array:
+    cells = table.labels(column)
     if cells.labels[0] == "":
         remedy = "date every resolved question, or pass --ignore date"
         raise InputError(
-            "the date is blank, but others are not", remedy, place=sheet.place(int(cells.codes.argmin()))
+            "the date is blank, but others are not", remedy, place=table.place(int(cells.codes.argmin()))
         )
-    return sheet.per_row(column, day_reader(cells.labels))
+    return table.per_row(column, day_reader(cells.labels))

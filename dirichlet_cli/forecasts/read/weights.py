@@ -11,9 +11,11 @@ from dirichlet_cli.core.arrays import Array
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.numbers import brief, parse
 from dirichlet_cli.core.wording import listed, quoted
-from dirichlet_cli.tables.opening import Form, ReadOptions, read_sheet, resolved
+from dirichlet_cli.forecasts.options import ReadOptions
+from dirichlet_cli.tables.header import Layout
+from dirichlet_cli.tables.opening import read_table, resolved
 
-WEIGHTS = Form("weights", ("forecaster", "weight"), (), {})
+WEIGHTS = Layout("weights", ("forecaster", "weight"))
 
 
 def read_weights(given: Any, forecasters: Sequence[str], options: ReadOptions) -> tuple[Array, list[str]]:
@@ -23,25 +25,25 @@ def read_weights(given: Any, forecasters: Sequence[str], options: ReadOptions) -
         np.isscalar(weight) or isinstance(weight, Number) for _, weight in given.items()
     ):
         given = [{"forecaster": str(name), "weight": str(weight)} for name, weight in given.items()]
-    sheet = read_sheet(given, WEIGHTS, options)
-    fields = resolved(sheet, WEIGHTS, options).fields
-    names, cells = sheet.filled_labels(fields["forecaster"]), sheet.labels(fields["weight"])
-    values = sheet.converted(fields["weight"], cells, lambda text: _weight(sheet.number_text(text)))
+    table = read_table(given, WEIGHTS, options.encoding)
+    fields = resolved(table, WEIGHTS, options.ignore).fields
+    names, cells = table.filled_labels(fields["forecaster"]), table.labels(fields["weight"])
+    values = table.converted(fields["weight"], cells, lambda text: _weight(table.number_text(text)))
     weights: dict[str, mpq] = {}
     for row, (name, cell) in enumerate(zip(names.codes.tolist(), cells.codes.tolist(), strict=True)):
         if names.labels[name] in weights:
             raise InputError(
-                f"{quoted(names.labels[name])} has a second weight", "keep one row", place=sheet.place(row)
+                f"{quoted(names.labels[name])} has a second weight", "keep one row", place=table.place(row)
             )
         weights[names.labels[name]] = values[cell]
     if absent := [name for name in forecasters if name not in weights]:
         raise InputError(
             f"there is no weight for {listed(map(quoted, absent))}",
             "give every forecaster one; a weight of 0 gives them no say",
-            place=sheet.file,
+            place=table.file,
         )
     largest = max(weights[name] for name in forecasters) or 1
-    return np.array([float(weights[name] / largest) for name in forecasters]), sheet.notes
+    return np.array([float(weights[name] / largest) for name in forecasters]), table.notes
 
 
 def _weight(text: str) -> mpq:

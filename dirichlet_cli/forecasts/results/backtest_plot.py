@@ -1,12 +1,10 @@
 """A backtest's skill and calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dirichlet_cli.core.wording import counted
-from dirichlet_cli.forecasts.engine.backtest import Standing
-from dirichlet_cli.forecasts.results.shapes import Backtest
+from dirichlet_cli.forecasts.engine.backtest import Bin, Standing
 from dirichlet_cli.output.figures import FAINT, INK, WARNING, caption, figure
 
 if TYPE_CHECKING:
@@ -15,12 +13,23 @@ if TYPE_CHECKING:
 _COLOURS = {"better": INK, "worse": WARNING, "no clear difference": FAINT}
 
 
-def plot_backtest(result: Backtest, path: Path) -> None:
+def plot_backtest(
+    title: str,
+    methods: Sequence[Standing],
+    bins: Mapping[str, Sequence[Bin]],
+    calibrated_on: str | None,
+    path: Path,
+) -> None:
+    others = [each for each in methods if each.name != "mean"]
     with figure(path, 10.5, 4.8) as drawing:
         skill, calibration = drawing.subplots(1, 2, width_ratios=(5, 4))
-        _draw_skill(skill, [each for each in result.methods if each.name != "mean"])
-        _draw_calibration(calibration, result)
-        drawing.suptitle(f"{counted(result.questions, 'question')}, out of sample: {result.verdict}")
+        _draw_skill(skill, others)
+        _draw_calibration(
+            calibration,
+            {name: bins[name] for name in ["mean", *(each.name for each in others[:1])]},
+            calibrated_on,
+        )
+        drawing.suptitle(title)
 
 
 def _draw_skill(axes: "Axes", standings: Sequence[Standing]) -> None:
@@ -49,18 +58,17 @@ def _draw_skill(axes: "Axes", standings: Sequence[Standing]) -> None:
     axes.grid(axis="x")
 
 
-def _draw_calibration(axes: "Axes", result: Backtest) -> None:
+def _draw_calibration(axes: "Axes", bins: Mapping[str, Sequence[Bin]], calibrated_on: str | None) -> None:
     axes.plot([0, 1], [0, 1], color=FAINT, linestyle="--", linewidth=1)
-    best = [each.name for each in result.methods if each.name != "mean"][:1]
-    for name, colour in zip(["mean", *best], (FAINT, INK), strict=False):
-        forecasts, frequencies, cases = zip(*result.calibration[name], strict=True)
+    for name, colour in zip(bins, (FAINT, INK), strict=False):
+        forecasts, frequencies, cases = zip(*bins[name], strict=True)
         axes.plot(forecasts, frequencies, color=colour, label=name)
         axes.scatter(
             forecasts, frequencies, [8 + 400 * each / sum(cases) for each in cases], colour, zorder=3
         )
     axes.set(
         title="Calibration; a dot's area is its cases",
-        xlabel="probability given" + (f" to {caption(result.calibrated_on)}" if result.calibrated_on else ""),
+        xlabel="probability given" + (f" to {caption(calibrated_on)}" if calibrated_on else ""),
         ylabel="share that happened",
     )
     axes.set_aspect("equal")

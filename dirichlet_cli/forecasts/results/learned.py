@@ -1,20 +1,53 @@
-"""The summary of `dagg learn`."""
+"""The results of `dagg learn`: a model, and its summary."""
 
-from typing import IO
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from dirichlet_cli.core.job import Run
 from dirichlet_cli.core.wording import counted
-from dirichlet_cli.forecasts.results.shapes import Learned
-from dirichlet_cli.output import terminal as parts
+from dirichlet_cli.forecasts.engine.learners.model import Model
+from dirichlet_cli.output.description import (
+    Description,
+    Facts,
+    JsonLine,
+    Page,
+    Rows,
+    Title,
+)
 
 
-def show_learned(run: Run[Learned], stream: IO[str]) -> None:
-    console, [learned] = parts.console_on(stream), run.results
-    model = learned.model
-    sizes = counted(model.questions, "resolved question"), counted(learned.forecasters, "forecaster")
-    console.print(parts.heading(run.file, None, *sizes, model.method))
-    fit = (
-        f"{learned.brier:.4f} against the mean's {learned.mean_brier:.4f} on the questions it learned from; "
-        "`dagg backtest` says how it does on new ones"
-    )
-    parts.show_facts(console, [*model.facts(), ("Brier", fit), parts.time_fact([run])])
+class Learned(NamedTuple):
+    model: Model
+    forecasters: int
+    unresolved: int
+    brier: float
+    mean_brier: float
+    """Both on the history itself, which flatters the model."""
+
+
+class LearnedDescription(Description[Learned]):
+    def json(self, result: Learned) -> Iterator[JsonLine]:
+        model, forecasters, unresolved, brier, mean_brier = result
+        yield {
+            "method": model.method,
+            "questions": model.questions,
+            "forecasters": forecasters,
+            "unresolved": unresolved,
+            "brier": brier,
+            "mean_brier": mean_brier,
+            "summary": model.facts(),
+        }
+
+    def rows(self) -> Rows:
+        facts = ({"subject": subject, "fact": fact} for subject, fact in self.results[0].model.facts())
+        return Rows.of({"subject": "text", "fact": "text"}, facts)
+
+    def page(self, width: int) -> Page:
+        [learned] = self.results
+        model = learned.model
+        sizes = counted(model.questions, "resolved question"), counted(learned.forecasters, "forecaster")
+        yield Title([self.runs[0].file], [*sizes, model.method])
+        fit = (
+            f"{learned.brier:.4f} against the mean's {learned.mean_brier:.4f} on the questions it "
+            "learned from; `dagg backtest` says how it does on new ones"
+        )
+        yield Facts([*model.facts(), ("Brier", fit)], with_time=True)

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from gmpy2 import mpq, mpz
 
+from dirichlet_cli.core.numbers import Exact, Whole
 from dirichlet_cli.society.engine.logarithms import LogSum
-from dirichlet_cli.society.engine.prior import Prior, over_one_denominator
+from dirichlet_cli.society.engine.recovery import Prior, over_one_denominator
 from dirichlet_cli.society.engine.rules import Rule, Terms
 from dirichlet_cli.society.engine.scoring import Claim
 
@@ -19,7 +20,7 @@ class Deviation(NamedTuple):
     """A lie, as far as its expected score depends on it."""
 
     expected: Terms
-    log_loss: Sequence[tuple[mpz, mpz]] | None
+    log_loss: Sequence[tuple[Whole, Whole]] | None
     """The terms of A·E[ln p(x₁) − ln r(x₁)], with A over the belief's unit. None is +∞."""
     claim: Callable[[], Claim]
     """Made only when it is shown, since that takes a step for each outcome."""
@@ -28,12 +29,12 @@ class Deviation(NamedTuple):
 class Belief:
     """The posterior Dirichlet(α), with αᵢ = alpha[i] / unit."""
 
-    def __init__(self, counts: Sequence[mpq], prior: Prior) -> None:
+    def __init__(self, counts: Sequence[Exact], prior: Prior) -> None:
         self.counts = counts
         self.alpha, self.unit = over_one_denominator(
             [start + count for start, count in zip(prior.values, counts, strict=True)]
         )
-        self.total = sum(self.alpha)
+        self.total = sum(self.alpha, mpz(0))
         self._squares = sum(map(mul, self.alpha, self.alpha))
         # A rule sees the samples only through x₁ and whether they match. So the law's row sums, αᵢ/A,
         # and the sum of its diagonal are all of it that counts, and no step is quadratic in K.
@@ -43,7 +44,7 @@ class Belief:
         self._honest = Terms(squares, squares, self.matching, self.matching)
         self._honest_logs = [*zip(self.alpha, self.alpha, strict=True), (-self.total, self.total)]
 
-    def _matching(self, squares: mpz, total: mpz) -> mpq:
+    def _matching(self, squares: Whole, total: Whole) -> mpq:
         return mpq(squares + self.unit * total, total * (total + self.unit))
 
     def honest_score(self, rule: Rule) -> LogSum:
@@ -62,7 +63,7 @@ class Belief:
         if all(share * self.total == own * total for share, own in zip(shares, self.alpha, strict=True)):
             return self.claiming_b(b)
         hit = mpq(sum(map(mul, self.alpha, shares)), self.total * total)
-        losses = [
+        losses: list[tuple[Whole, Whole]] = [
             *self._honest_logs,
             *((-own, share) for own, share in zip(self.alpha, shares, strict=True)),
             (self.total, total),

@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from gmpy2 import mpq, mpz
 
-from dirichlet_cli.core.arrays import Array, magnitude, times
-from dirichlet_cli.society.engine.prior import Prior
-from dirichlet_cli.society.engine.reading import Evidence
-from dirichlet_cli.society.engine.roster import Entry
-from dirichlet_cli.society.engine.sums import total_of
+from dirichlet_cli.core.arrays import Array, Integers, Mask, Words, times
+from dirichlet_cli.society.engine.recovery import Evidence, Prior
+from dirichlet_cli.society.engine.tally import Entry
 
 MOST = 2**31
 """α is taken only if its numerators sum to less than this, so that their squares fit in 64 bits."""
@@ -20,13 +18,13 @@ _CELLS = 1 << 16
 
 @dataclass(frozen=True)
 class Block:
-    positions: Array
+    positions: Integers
     names: Array
     tops: Array
     bottoms: Array
     """Each weight is top/bottom. These two hold Python's integers where they must."""
-    counts: Array
-    divisors: Array
+    counts: Integers
+    divisors: Integers
     """As in `Evidence`."""
 
     @classmethod
@@ -42,26 +40,15 @@ class Block:
 
     def pieces(self) -> Iterable["Block"]:
         step = _CELLS // (len(self.counts) + 1) + 1
-        return (
-            [self]
-            if 0 < len(self) <= step
-            else (self[start : start + step] for start in range(0, len(self), step))
-        )
+        if 0 < len(self) <= step:
+            return [self]
+        return (self[start : start + step] for start in range(0, len(self), step))
 
     def entries(self) -> Iterator[Entry]:
         for piece in self.pieces():
             rows = zip(*(array.T.tolist() for array in vars(piece).values()), strict=True)
             for position, name, top, bottom, counts, divisor in rows:
                 yield Entry(position, name, mpq(top, bottom), Evidence(list(map(mpz, counts)), divisor))
-
-    def total_weight(self) -> mpq:
-        order = np.argsort(self.bottoms)
-        bottoms, tops = self.bottoms[order], self.tops[order]
-        starts = np.flatnonzero(np.append(True, bottoms[1:] != bottoms[:-1]))
-        sums = np.add.reduceat(
-            tops.astype(np.int64 if magnitude(tops) * len(tops) < 2**63 else object), starts
-        )
-        return total_of(map(mpq, sums.tolist(), bottoms[starts].tolist()))
 
     def scaled(self, factor: mpq) -> "Block":
         return replace(
@@ -83,13 +70,13 @@ class WordPrior:
     def can_take(prior: Prior) -> bool:
         return bool(sum(prior.numerators) + prior.denominator < MOST)
 
-    def fits(self, counts: Array) -> Array:
+    def fits(self, counts: Words | Integers) -> Mask:
         """Where `report_of` does not overflow. Each count must be at most MOST."""
         return np.asarray(counts.sum(axis=0) <= self._most_observations)
 
-    def report_of(self, counts: Array) -> tuple[Array, Array, Array, Array]:
+    def report_of(self, counts: Words | Integers) -> tuple[Words, Words, Words, Words]:
         """The numerators of p and their denominator, then the numerator and the denominator of b."""
-        counts = counts.view(np.uint64)
-        alpha = counts * self.unit + self.numerators if self.unit > 1 else counts + self.numerators
+        words = counts.view(np.uint64)
+        alpha = words * self.unit + self.numerators if self.unit > 1 else words + self.numerators
         sums = alpha.sum(axis=0)
         return alpha, sums, np.einsum("ij,ij->j", alpha, alpha) + sums * self.unit, sums * (sums + self.unit)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from dirichlet_cli.society.engine.precision import Interval
-from dirichlet_cli.society.engine.prior import Prior
+from dirichlet_cli.society.engine.recovery import Prior
 from dirichlet_cli.society.engine.rounding import Unpinned
 
 
@@ -23,7 +23,7 @@ def enclose(
     beta: Sequence[mpq], unpinned: Sequence[tuple[mpq, Unpinned]], prior: Prior, cap: mpq | None
 ) -> tuple[Interval, ...]:
     """Bounds on each qᵢ, from the β of the pinned types and the head count of each other one."""
-    total = sum(beta)
+    total = sum(beta, mpq(0))
     bounds = []
     for outcome, pinned in enumerate(beta):
         ends = []
@@ -41,10 +41,12 @@ def enclose(
 def _pull(agents: mpq, report: Unpinned, share: mpq, start: mpq, prior: Prior, cap: mpq | None) -> _Pull:
     # cᵢ = A·pᵢ − α₀ᵢ = n·pᵢ + (A₀·pᵢ − α₀ᵢ)
     offset = prior.concentration * share - start
-    fewest, most = report.fewest, report.most
+    fewest, most = mpq(report.fewest), None if report.most is None else mpq(report.most)
     if cap is not None:
         # The cap scales the counts by min(1, cap/n), which is at its extremes where n is.
-        offset = max(offset * cap / max(cap, fewest), 0 if most is None else offset * cap / max(cap, most))
+        offset = max(
+            offset * cap / max(cap, fewest), mpq(0) if most is None else offset * cap / max(cap, most)
+        )
         fewest, most = min(cap, fewest), cap if most is None else min(cap, most)
     return _Pull(share, agents * offset, agents * fewest, None if most is None else agents * most)
 

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from gmpy2 import mpq, mpz
 
 from dirichlet_cli.core.errors import UnreachableError
-from dirichlet_cli.core.numbers import Stated, approximate, brief
+from dirichlet_cli.core.numbers import SUM_TOLERANCE, Exact, Stated, approximate, brief
 from dirichlet_cli.core.wording import listed, quoted
 from dirichlet_cli.society.engine.precision import without_noise
-from dirichlet_cli.society.engine.prior import Prior
-from dirichlet_cli.society.engine.reading import STATED_SUM_TOLERANCE, Reading
-from dirichlet_cli.society.engine.recovery import Report, implied_posterior, report_of
+from dirichlet_cli.society.engine.reading import Reading
+from dirichlet_cli.society.engine.recovery import Prior, Report, implied_posterior, report_of
 
 _NEARBY_TOTALS = range(-4, 5)
 _DAY_NUMBERS = range(20_000, 80_000)
@@ -31,7 +30,7 @@ def diagnose(
     if reading.precision is not None and reading.precision.is_short:
         p, b, reading = list(map(without_noise, p)), without_noise(b), Reading()
     report = reading.report(p, b)
-    total = sum(report.p)
+    total = sum(report.p, mpq(0))
     if reading.rounds(p, b):
         details.append(str(reading.precision))
     if not sums_to_one(p, b, reading):
@@ -57,7 +56,7 @@ def diagnose(
 
 
 def _bad_sum(total: mpq, reading: Reading) -> tuple[str, str]:
-    near = f" to within {approximate(STATED_SUM_TOLERANCE)}" if reading.relaxed else ""
+    near = f" to within {approximate(SUM_TOLERANCE)}" if reading.relaxed else ""
     remedy = "write percentages with a % sign" if abs(total - 100) <= 2 else f"make p sum to 1{near}"
     return f"p sums to {brief(total)}, not 1", remedy
 
@@ -87,7 +86,7 @@ def _bad_counts(counts: Sequence[mpq], outcomes: Sequence[str], rounded: bool) -
 
 
 def _help(report: Report, counts: Sequence[mpq], prior: Prior, outcomes: Sequence[str]) -> list[str]:
-    nearest = _nearest_counts(report, round(sum(counts)), prior)
+    nearest = _nearest_counts(report, round(sum(counts, mpq(0))), prior)
     p, b = report_of(nearest, prior)
     implied = listed(brief(count) if count.denominator < 100 else approximate(count) for count in counts)
     return [
@@ -104,14 +103,14 @@ def _nearest_counts(report: Report, observations: mpz, prior: Prior) -> list[mpz
         shares = zip(report.p, prior.values, strict=True)
         return [max(round(concentration * share - start), mpz(0)) for share, start in shares]
 
-    def distance(counts: list[mpz]) -> mpq:
+    def distance(counts: list[mpz]) -> Exact:
         p, b = report_of(counts, prior)
         return sum((ours - theirs) ** 2 for ours, theirs in zip((*p, b), (*report.p, report.b), strict=True))
 
-    return min((following_p(max(observations + step, 0)) for step in _NEARBY_TOTALS), key=distance)
+    return min((following_p(max(observations + step, mpz(0))) for step in _NEARBY_TOTALS), key=distance)
 
 
-def _vector(numbers: Iterable[mpq | Stated]) -> str:
+def _vector(numbers: Iterable[Exact | Stated]) -> str:
     return f"({listed(map(brief, numbers))})"
 
 

@@ -13,6 +13,7 @@ _GAMMA_FROM = 10**13
 """With one parameter this many times the other, making it larger only scales the distribution."""
 _TWO_POINTS_BELOW = mpq(1, 10**50)
 """With a total below this, θ is 0 or 1, and only the ratio of the parameters matters."""
+_ONE = mpq(1)
 _LEAST = 1e-300
 _TOLERANCE = 1e-12
 
@@ -20,7 +21,7 @@ _TOLERANCE = 1e-12
 def credible_intervals(alpha: Sequence[mpq], level: mpq) -> list[tuple[float, float]]:
     """The equal-tailed interval of each θᵢ, which follows Beta(βᵢ, Σβ − βᵢ)."""
     with gmpy2.context():  # not the caller's precision, rounding or traps
-        total, tail = sum(alpha), float((1 - level) / 2)
+        total, tail = sum(alpha, mpq(0)), float((1 - level) / 2)
         if tail < _LEAST:  # no double can measure such a tail, and this interval is sure to hold it
             return [(0.0, 1.0) for _ in alpha]
         return [_interval(own, total - own, tail) for own in alpha]
@@ -31,14 +32,14 @@ def _interval(own: mpq, rest: mpq, tail: float) -> tuple[float, float]:
     total = own + rest
     if min(own, rest) > _NORMAL_FROM:
         return _nearly_normal(own, rest, tail)
-    if own > _GAMMA_FROM * max(rest, 1):
+    if own > _GAMMA_FROM * max(rest, _ONE):
         low, high = _interval(rest, own, tail)
         return 1 - high, 1 - low
-    if rest > (enough := _GAMMA_FROM * max(own, 1)):
+    if rest > (enough := _GAMMA_FROM * max(own, _ONE)):
         low, high = _interval(own, enough, tail)
-        shrink = (own + enough) / total
+        shrink = gmpy2.mpfr((own + enough) / total)
         return float(low * shrink), float(high * shrink)
-    growth = max(_TWO_POINTS_BELOW / total, 1)
+    growth = max(_TWO_POINTS_BELOW / total, _ONE)
     a, b = max(float(own * growth), _LEAST), max(float(rest * growth), _LEAST)
     return (
         _quantile(special.betaincinv(a, b, tail), lambda x: special.betainc(a, b, x) >= tail),
@@ -49,7 +50,7 @@ def _interval(own: mpq, rest: mpq, tail: float) -> tuple[float, float]:
 def _nearly_normal(own: mpq, rest: mpq, tail: float) -> tuple[float, float]:
     """The Cornish–Fisher expansion, as far as the skewness."""
     total, z = own + rest, -float(special.ndtri(tail))
-    centre = own / total + (z * z - 1) / 3 * ((rest - own) / (total * (total + 2)))
+    centre = own / total + (z * z - 1) / 3 * gmpy2.mpfr((rest - own) / (total * (total + 2)))
     reach = z * gmpy2.sqrt(own * rest / (total**2 * (total + 1)))
     return float(centre - reach), float(centre + reach)
 

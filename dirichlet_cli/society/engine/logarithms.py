@@ -7,10 +7,10 @@ from typing import NamedTuple
 import gmpy2
 from gmpy2 import mpq, mpz
 
-from dirichlet_cli.core.numbers import significant
-from dirichlet_cli.society.engine.sums import total_of
+from dirichlet_cli.core.numbers import Whole, significant
+from dirichlet_cli.society.engine.tally import total_of
 
-Enclosure = tuple[mpz, mpz, mpz]
+Enclosure = tuple[Whole, Whole, Whole]
 """low, high and a denominator for both."""
 
 _FIRST_BITS = 128
@@ -19,7 +19,7 @@ _GUARD_BITS = 40
 
 
 @lru_cache(maxsize=1 << 16)
-def _floor_log(number: mpz, bits: int) -> mpz:
+def _floor_log(number: Whole, bits: int) -> mpz:
     """An L with L ≤ 2^bits · ln(number) < L + 2. Every step rounds down."""
     down = _rounding_down(bits + _GUARD_BITS)
     top, bottom = down.log(gmpy2.mpfr(number, down.precision, down)).as_integer_ratio()
@@ -39,18 +39,18 @@ class LogSum(NamedTuple):
     """
 
     rational: mpq
-    terms: Sequence[tuple[mpz, mpz]] = ()
-    divisor: mpz = 1
+    terms: Sequence[tuple[Whole, Whole]] = ()
+    divisor: Whole = 1
 
     def affine(self, factor: mpq, shift: mpq) -> "LogSum":
         terms = [(weight * factor.numerator, integer) for weight, integer in self.terms]
         return LogSum(shift + factor * self.rational, terms, self.divisor * factor.denominator)
 
     def enclosed(self, bits: int) -> Enclosure:
-        centre = spread = 0
+        centre = spread = mpz(0)
         for weight, integer in self.terms:
             centre += weight * (_floor_log(integer, bits) + 1)
-            spread += abs(weight)
+            spread += weight if weight > 0 else -weight
         unit, top, bottom = self.divisor << bits, self.rational.numerator, self.rational.denominator
         centre, spread = centre * bottom + top * unit, spread * bottom
         return centre - spread, centre + spread, unit * bottom
@@ -60,7 +60,7 @@ class LogSum(NamedTuple):
         bits = _FIRST_BITS
         while True:
             low, high, denominator = self.enclosed(bits)
-            if (high - low) << 52 <= abs(low):
+            if (high - low) << 52 <= abs(mpz(low)):
                 return gmpy2.mpfr(low) / denominator
             bits *= 2
 
@@ -87,7 +87,7 @@ def weighted_total(parts: Sequence[tuple[mpq, LogSum]], digits: int) -> str:
 
     def enclose(bits: int) -> Enclosure:
         # Each part goes to fixed point on its own: a common denominator of all would be far longer.
-        least = most = 0
+        least = most = mpz(0)
         for part in logarithms:
             low, high, denominator = part.enclosed(bits)
             least, most = least + (low << bits) // denominator, most - (-high << bits) // denominator

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import gmpy2
 from gmpy2 import mpq, mpz
 
-from dirichlet_cli.core.numbers import Stated, approximate, digit_count, nearest_whole
+from dirichlet_cli.core.numbers import Stated, Whole, approximate, digit_count, nearest_whole
 
 COARSEST_PLACES = 2
 """A writer that drops trailing zeros is taken to have rounded to at least these."""
@@ -40,7 +40,9 @@ class Shown(NamedTuple):
     @classmethod
     def by(cls, numbers: Iterable[Stated]) -> "Shown":
         each = [
-            _shown_by(abs(number.numerator), number.places) for number in numbers if number.places is not None
+            _shown_by(abs(mpz(number.numerator)), number.places)
+            for number in numbers
+            if number.places is not None
         ]
         if not each:
             return cls()
@@ -66,7 +68,7 @@ class Shown(NamedTuple):
         return min(self.places, self.digits + self.zeros)
 
 
-def _shown_by(units: mpz, places: int) -> Shown:
+def _shown_by(units: Whole, places: int) -> Shown:
     """For the decimal units / 10^places."""
     # Python writes 1.0 although it drops trailing zeros.
     padded = places if places > 1 and units % 10 == 0 else 0
@@ -78,7 +80,7 @@ def _shown_by(units: mpz, places: int) -> Shown:
     return Shown(kept_places, digit_count(kept) if kept else 0, zeros, padded, is_long)
 
 
-def _shortened(units: mpz, places: int, most: int) -> tuple[mpz, int]:
+def _shortened(units: Whole, places: int, most: int) -> tuple[Whole, int]:
     """Rounded to at most so many places, and without trailing zeros."""
     if places > most:
         units, places = nearest_whole(units, mpz(10) ** (places - most)), most
@@ -87,7 +89,7 @@ def _shortened(units: mpz, places: int, most: int) -> tuple[mpz, int]:
     return units, places
 
 
-def _is_float32(units: mpz, places: int, to_places: int) -> bool:
+def _is_float32(units: Whole, places: int, to_places: int) -> bool:
     value = mpq(units, mpz(10) ** places)
     return bool(value < 1 and abs(value - mpq(gmpy2.mpfr(value, 0, _FLOAT32))) <= _unit(to_places))
 
@@ -143,7 +145,7 @@ class Precision:
     def may_sum_to_one(self, p: Sequence[Stated]) -> bool:
         if self.is_short:
             return bool(sum(without_noise(share).value for share in p) == 1)
-        return bool(abs(sum(share.value for share in p) - 1) <= sum(self._errors(p)))
+        return bool(abs(sum((share.value for share in p), mpq(-1))) <= sum(self._errors(p)))
 
     def _errors(self, p: Sequence[Stated]) -> list[mpq]:
         errors = [self._error(share, self.p) for share in p]
@@ -167,9 +169,18 @@ class Precision:
         return f"decimals taken as good to ±{approximate(self.p)} in p and ±{approximate(self.b)} in b, {why}"
 
 
+class Digits(NamedTuple):
+    """What a file has shown so far."""
+
+    p: Shown = Shown()
+    b: Shown = Shown()
+
+    def joined(self, other: "Digits") -> "Digits":
+        return Digits(self.p.joined(other.p), self.b.joined(other.b))
+
+
+BEFORE_ANY_DIGITS = Precision.inferred(*Digits())
+
+
 def _around(value: mpq, below: mpq, above: mpq) -> Interval:
     return max(value - below, mpq(0)), min(value + above, mpq(1))
-
-
-def has_decimals(numbers: Iterable[Stated]) -> bool:
-    return any(number.places is not None for number in numbers)

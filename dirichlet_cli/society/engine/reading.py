@@ -1,41 +1,21 @@
-"""The engine: what a report says about its counts, under the reading that is in force."""
+"""What a report with decimals, or one that was simply stated, says about its counts."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gmpy2 import mpq, mpz
+from gmpy2 import mpq
 
-from dirichlet_cli.core.numbers import Stated
-from dirichlet_cli.society.engine.precision import Precision, has_decimals, without_noise
-from dirichlet_cli.society.engine.prior import Prior, over_one_denominator
-from dirichlet_cli.society.engine.recovery import Report, counts_of, implied_posterior
+from dirichlet_cli.core.numbers import SUM_TOLERANCE, Stated, has_decimals
+from dirichlet_cli.society.engine.precision import Precision, without_noise
+from dirichlet_cli.society.engine.recovery import (
+    Evidence,
+    Prior,
+    Report,
+    counts_of,
+    implied_posterior,
+    over_one_denominator,
+)
 from dirichlet_cli.society.engine.rounding import Unpinned, counts_within
-
-STATED_SUM_TOLERANCE = mpq(1, 50)
-"""A p that a person simply stated is rescaled if its sum is this near 1."""
-
-
-class Evidence(NamedTuple):
-    """One agent's counts, as numerators[i] / divisor. Only `--relaxed` and `--cap` make them fractional."""
-
-    numerators: Sequence[mpz]
-    divisor: mpz = 1
-
-    @property
-    def counts(self) -> Sequence[mpq]:
-        return (
-            self.numerators if self.divisor == 1 else [mpq(count, self.divisor) for count in self.numerators]
-        )
-
-    def reordered(self, order: Sequence[int]) -> "Evidence":
-        return Evidence([self.numerators[index] for index in order], self.divisor)
-
-    def capped(self, cap: mpq) -> "Evidence":
-        """Scaled down to `cap` observations in all; the same object if it has no more than that."""
-        observations = sum(self.numerators)
-        if observations <= cap * self.divisor:
-            return self
-        return Evidence([count * cap.numerator for count in self.numerators], observations * cap.denominator)
 
 
 class Reading(NamedTuple):
@@ -57,10 +37,7 @@ class Reading(NamedTuple):
         """None means that the report is unreachable."""
         if self.precision is not None and self.rounds(p, b):
             # Short decimals may hide a slip as well as a rounding, and only the user can say which.
-            if (
-                self.precision.is_short
-                and counts_of(list(map(without_noise, p)), without_noise(b), prior) is None
-            ):
+            if self.precision.is_short and not _is_reachable_as_written(p, b, prior):
                 return None
             fit = counts_within(p, b, prior, self.precision)
             return Evidence(fit) if isinstance(fit, list) else fit
@@ -75,7 +52,11 @@ class Reading(NamedTuple):
     def report(self, p: Sequence[Stated], b: Stated) -> Report:
         """The report's values. A stated p that nearly sums to 1 is rescaled."""
         shares = [share.value for share in p]
-        total = sum(shares)
-        if self.relaxed and total != 1 and abs(total - 1) <= STATED_SUM_TOLERANCE:
+        total = sum(shares, mpq(0))
+        if self.relaxed and total != 1 and abs(total - 1) <= SUM_TOLERANCE:
             shares = [share / total for share in shares]
         return Report(shares, b.value)
+
+
+def _is_reachable_as_written(p: Sequence[Stated], b: Stated, prior: Prior) -> bool:
+    return counts_of(list(map(without_noise, p)), without_noise(b), prior) is not None

@@ -6,13 +6,82 @@ With α = α₀ + c, A = Σαᵢ and s = Σpᵢ²:
     A = (1 − b) / (b − s)       cᵢ = A pᵢ − α₀ᵢ
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
-from gmpy2 import mpq, mpz
+from gmpy2 import lcm, mpq, mpz
 
-from dirichlet_cli.core.numbers import Stated
-from dirichlet_cli.society.engine.prior import Prior, over_one_denominator
+from dirichlet_cli.core.labels import Outcomes
+from dirichlet_cli.core.numbers import Exact, Stated, Whole, brief
+from dirichlet_cli.core.wording import listed
+
+GivenPrior: TypeAlias = mpq | Sequence[mpq] | Mapping[str, mpq]
+
+
+def over_one_denominator(values: Sequence[Exact | Stated]) -> tuple[list[mpz], mpz]:
+    """Numerators over the least common multiple of the denominators."""
+    return with_one_bottom([value.numerator for value in values], [value.denominator for value in values])
+
+
+def with_one_bottom(tops: Sequence[Whole], bottoms: Sequence[Whole]) -> tuple[list[mpz], mpz]:
+    common = lcm(*set(bottoms))
+    return [top * (common // bottom) for top, bottom in zip(tops, bottoms, strict=True)], common
+
+
+class Prior:
+    """Dirichlet(α₀), with α₀ᵢ = numerators[i] / denominator."""
+
+    def __init__(self, values: Iterable[mpq]) -> None:
+        self.values = tuple(values)
+        self.numerators, self.denominator = over_one_denominator(self.values)
+        self.concentration = mpq(sum(self.numerators), self.denominator)
+
+    @classmethod
+    def over(cls, outcomes: Outcomes, given: GivenPrior) -> "Prior":
+        if isinstance(given, Sequence | Mapping):
+            return cls(outcomes.arrange(given))
+        return cls([given] * len(outcomes.labels))
+
+    @cached_property
+    def integers(self) -> list[int]:
+        """The numerators as Python's integers."""
+        return list(map(int, self.numerators))
+
+    def posterior(self, counts: Sequence[Whole]) -> list[mpz]:
+        """The numerators of α = α₀ + c, over the prior's denominator."""
+        denominator = self.denominator
+        return [start + denominator * count for start, count in zip(self.numerators, counts, strict=True)]
+
+    def written(self, outcomes: Sequence[str]) -> str:
+        """As `--prior` takes it, shortened if it is long."""
+        if len(set(self.values)) == 1:
+            return brief(self.values[0])
+        named = (f"{label}={brief(value)}" for label, value in zip(outcomes, self.values, strict=True))
+        return listed(named).replace(", ", ",")
+
+
+class Evidence(NamedTuple):
+    """One agent's counts, as numerators[i] / divisor. Only `--relaxed` and `--cap` make them fractional."""
+
+    numerators: Sequence[Whole]
+    divisor: Whole = 1
+
+    @property
+    def counts(self) -> Sequence[Exact]:
+        return (
+            self.numerators if self.divisor == 1 else [mpq(count, self.divisor) for count in self.numerators]
+        )
+
+    def reordered(self, order: Sequence[int]) -> "Evidence":
+        return Evidence([self.numerators[index] for index in order], self.divisor)
+
+    def capped(self, cap: mpq) -> "Evidence":
+        """Scaled down to `cap` observations in all; the same object if it has no more than that."""
+        observations = sum(self.numerators)
+        if observations <= cap * self.divisor:
+            return self
+        return Evidence([count * cap.numerator for count in self.numerators], observations * cap.denominator)
 
 
 class Report(NamedTuple):
@@ -20,7 +89,7 @@ class Report(NamedTuple):
     b: mpq
 
 
-def report_of(counts: Sequence[mpz], prior: Prior) -> Report:
+def report_of(counts: Sequence[Whole], prior: Prior) -> Report:
     alpha = prior.posterior(counts)
     total, unit = sum(alpha), prior.denominator
     matching = sum(a * a for a in alpha) + unit * total

@@ -2,29 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from heapq import merge
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from gmpy2 import mpq, mpz
+from gmpy2 import mpq
 
-from dirichlet_cli.society.engine.reading import Evidence
-from dirichlet_cli.society.engine.rounding import Unpinned
-from dirichlet_cli.society.engine.sums import total_of
+from dirichlet_cli.core.numbers import Stated, Whole, to_places
+from dirichlet_cli.society.engine.recovery import Evidence, Prior, report_of
+from dirichlet_cli.society.engine.tally import Entry
 
 if TYPE_CHECKING:
-    from dirichlet_cli.society.engine.block import Block
-
-
-class Entry(NamedTuple):
-    """A type and what it has seen."""
-
-    position: int
-    name: str | None
-    weight: mpq
-    evidence: Evidence | Unpinned
-
-    def moved(self, order: Sequence[int], offset: int) -> "Entry":
-        return self._replace(position=self.position + offset, evidence=self.evidence.reordered(order))
+    from dirichlet_cli.society.engine.block import Block, WordPrior
 
 
 @dataclass(slots=True)
@@ -49,7 +38,7 @@ class Roster:
     def last(self) -> Entry:
         return max([*self.singles[-1:], *(self.block[-1:].entries() if self.block else ())])
 
-    def total_counts(self) -> list[mpz]:
+    def total_counts(self) -> list[Whole]:
         """Unweighted, for whole counts."""
         rows = [entry.evidence.numerators for entry in self.singles if isinstance(entry.evidence, Evidence)]
         rows += [self.block.counts.sum(axis=1).tolist()] if self.block else []
@@ -64,13 +53,30 @@ class Roster:
         is_chosen[::step] = True
         return Roster(singles, self.block[is_chosen])
 
-    def total_weight(self) -> mpq:
-        in_block = [self.block.total_weight()] if self.block else []
-        return total_of([*(entry.weight for entry in self.singles), *in_block])
-
     def scaled(self, factor: mpq) -> "Roster":
         """With every weight multiplied."""
         if factor == 1:
             return self
         singles = [entry._replace(weight=entry.weight * factor) for entry in self.singles]
         return Roster(singles, self.block.scaled(factor) if self.block else None)
+
+
+@dataclass
+class Reporter:
+    """An honest agent's way from counts to a report."""
+
+    prior: Prior
+    places: int | None = None
+    """The report is rounded to these, if they are given."""
+
+    def report(self, counts: Sequence[Whole]) -> tuple[Sequence[mpq | Stated], mpq | Stated]:
+        p, b = report_of(counts, self.prior)
+        if self.places is None:
+            return p, b
+        return [to_places(share, self.places) for share in p], to_places(b, self.places)
+
+    @cached_property
+    def word_prior(self) -> "WordPrior":
+        from dirichlet_cli.society.engine.block import WordPrior
+
+        return WordPrior(self.prior)

@@ -9,7 +9,7 @@ from gmpy2 import mpq, mpz
 
 from dirichlet_cli.core.numbers import Stated
 from dirichlet_cli.society.engine.precision import Interval, Precision
-from dirichlet_cli.society.engine.prior import Prior, over_one_denominator
+from dirichlet_cli.society.engine.recovery import Prior, over_one_denominator
 
 FULL_SEARCH_TOTALS = 64
 """The budget always covers this many totals, if each leaves every count at most one value."""
@@ -73,7 +73,7 @@ def _possible_totals(
     uniform = mpq(1, len(shares))
     least_s = most_s = uniform
     for low, high in shares:
-        least_s += max(low - uniform, uniform - high, 0) ** 2
+        least_s += max(low - uniform, uniform - high, mpq(0)) ** 2
         most_s += max(high - uniform, uniform - low) ** 2
     least_b, most_b = match
     if most_b <= least_s or least_b > most_b:
@@ -135,7 +135,7 @@ class _Search:
         lows: list[mpz] = []
         highs: list[mpz] = []
         for low, high, start in self._outcomes:
-            least, most = max(-((start - total * low) // step), 0), (total * high - start) // step
+            least, most = max(-((start - total * low) // step), mpz(0)), (total * high - start) // step
             if least > most:
                 self._spend(len(lows) + 1)
                 return
@@ -153,15 +153,15 @@ class _Search:
     def _vectors(lows: list[mpz], highs: list[mpz], total: mpz) -> Iterator[list[mpz]]:
         """Every vector between lows and highs with the given total, in dictionary order."""
         room = [high - low for low, high in zip(lows, highs, strict=True)]
-        room_from = [*accumulate(reversed(room), initial=0)][::-1]
-        extra = [0] * len(room)
+        room_from = [*accumulate(reversed(room), initial=mpz(0))][::-1]
+        extra = [mpz(0)] * len(room)
         start, left = 0, total - sum(lows)
         if not 0 <= left <= room_from[0]:
             return
         while True:
             # Give each outcome from `start` on as little as the later ones can make up for.
             for index in range(start, len(room)):
-                extra[index] = max(left - room_from[index + 1], 0)
+                extra[index] = max(left - room_from[index + 1], mpz(0))
                 left -= extra[index]
             yield [mpz(low + more) for low, more in zip(lows, extra, strict=True)]
             # Move one observation to the last outcome that has room and has some to take after it.

@@ -34,6 +34,9 @@ class Rule(NamedTuple):
     guarantee: str | None = None
     """What is proved of every lie (r, d) about (p, b), beyond those that a search tries."""
 
+    def __str__(self) -> str:
+        return self.name
+
 
 def _for_matching(terms: Terms) -> mpq:
     return terms.b * (2 * terms.matched - terms.b)
@@ -67,7 +70,9 @@ RULES = {
 }
 
 
-def rule_named(name: str) -> Rule:
+def rule_named(name: str | Rule) -> Rule:
+    if isinstance(name, Rule):
+        return name
     if name not in RULES:
-        raise InputError(f"there is no rule {quoted(name)}", f"use one of {listed(RULES)}", place="--rule")
+        raise InputError(f"there is no rule {quoted(name)}", f"use one of {listed(RULES)}")
     return RULES[name]

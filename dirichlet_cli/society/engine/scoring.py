@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from operator import mul
 from typing import NamedTuple
 
-from gmpy2 import mpq, mpz
+from gmpy2 import mpq
 
 from dirichlet_cli.core.errors import UnreachableError
-from dirichlet_cli.core.numbers import Stated, approximate, brief
+from dirichlet_cli.core.numbers import SUM_TOLERANCE, Stated, Whole, approximate, brief
 from dirichlet_cli.society.engine.logarithms import LogSum
-from dirichlet_cli.society.engine.prior import with_one_bottom
-from dirichlet_cli.society.engine.reading import STATED_SUM_TOLERANCE
-from dirichlet_cli.society.engine.recovery import Report
+from dirichlet_cli.society.engine.recovery import Report, with_one_bottom
 from dirichlet_cli.society.engine.rules import Rule, Terms
 
 Score = LogSum | None
@@ -21,8 +19,8 @@ Score = LogSum | None
 class Claim(NamedTuple):
     """Any point of the simplex × [0, 1], with pᵢ = shares[i] / total."""
 
-    shares: Sequence[mpz]
-    total: mpz
+    shares: Sequence[Whole]
+    total: Whole
     b: mpq
     is_rescaled: bool = False
 
@@ -31,15 +29,15 @@ class Claim(NamedTuple):
         return cls.of([share.numerator for share in p], [share.denominator for share in p], b)
 
     @classmethod
-    def of(cls, tops: Sequence[mpz], bottoms: Sequence[mpz], b: Stated) -> "Claim":
+    def of(cls, tops: Sequence[Whole], bottoms: Sequence[Whole], b: Stated) -> "Claim":
         """A p that nearly sums to 1 is rescaled."""
         shares, whole = with_one_bottom(tops, bottoms)
         total = sum(shares)
         if min(shares) < 0 or not 0 <= b.numerator <= b.denominator:
             value = next(number for number in (*map(mpq, tops, bottoms), b.value) if not 0 <= number <= 1)
             raise UnreachableError(f"{brief(value)} is not a probability", "keep p and b from 0 to 1")
-        if total != whole and abs(total - whole) > STATED_SUM_TOLERANCE * whole:
-            remedy = f"make p sum to 1, to within {approximate(STATED_SUM_TOLERANCE)}"
+        if total != whole and abs(whole - total) > SUM_TOLERANCE * whole:
+            remedy = f"make p sum to 1, to within {approximate(SUM_TOLERANCE)}"
             raise UnreachableError(f"p sums to {brief(mpq(total, whole))}, not 1", remedy)
         return cls(shares, total, b.value, total != whole)
 
@@ -55,7 +53,7 @@ class Claim(NamedTuple):
 def score(rule: Rule, claim: Claim, first: int, matched: bool) -> Score:
     """The score when the first sample is outcome `first`."""
     share, total = claim.shares[first], claim.total
-    rational = rule.rational(Terms(mpq(share, total), claim.squares, claim.b, int(matched)))
+    rational = rule.rational(Terms(mpq(share, total), claim.squares, claim.b, mpq(matched)))
     if not rule.logarithmic or share == total:
         return LogSum(rational)
     return LogSum(rational, ((1, share), (-1, total))) if share else None

@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 
 import numpy as np
+from gmpy2 import mpq
 
 from dirichlet_cli.society.engine.block import MOST, Block, WordPrior
-from dirichlet_cli.society.engine.prior import Prior
+from dirichlet_cli.society.engine.recovery import Prior
 from dirichlet_cli.society.engine.roster import Roster
 
 _CELLS = 1 << 19
+_FARTHEST = mpq(10**100)
 
 
 def draw_types(prior: Prior, types: int, fewest: int, most: int, seed: int) -> Iterator[Roster]:
     """Draw θ from the prior, then each type's counts from θ, a batch of types at a time."""
     rng = np.random.default_rng(seed)
-    theta = rng.dirichlet([float(min(max(value, 1e-100), 1e100)) for value in prior.values])
+    theta = rng.dirichlet([float(min(max(value, 1 / _FARTHEST), _FARTHEST)) for value in prior.values])
     batch = _CELLS // len(theta) + 1
     for done in range(0, types, batch):
         numbers = np.arange(done, min(done + batch, types)) + 1

@@ -6,16 +6,16 @@ from itertools import chain, combinations_with_replacement, pairwise
 from random import Random
 from typing import NamedTuple
 
-from gmpy2 import inf, mpfr, mpq
+from gmpy2 import inf, mpfr
 
-from dirichlet_cli.core.numbers import significant
+from dirichlet_cli.core.job import Progress
+from dirichlet_cli.core.numbers import Exact, significant
 from dirichlet_cli.society.engine import deviations
 from dirichlet_cli.society.engine.beliefs import Belief, Deviation
 from dirichlet_cli.society.engine.logarithms import LogSum
 from dirichlet_cli.society.engine.recovery import Report
 from dirichlet_cli.society.engine.rules import Rule
 from dirichlet_cli.society.engine.scoring import Claim
-from dirichlet_cli.society.results.summary import Summary
 
 DIGITS = 15
 
@@ -36,23 +36,15 @@ class TypeVerdict(NamedTuple):
 
 class Counterexample(NamedTuple):
     price: Price
-    counts: Sequence[mpq]
+    counts: Sequence[Exact]
     truth: Report
     lie: Report
 
 
 @dataclass
-class Verdict:
-    """The outcome of a search. Scores and regrets are decimal strings, correctly rounded."""
+class Searched:
+    """What a search found. Scores and regrets are decimal strings, correctly rounded."""
 
-    rule: Rule
-    scope: str
-    """Which types were checked."""
-    tried: str
-    """Which lies were tried."""
-    is_price: bool = False
-    """Whether that was only one given misreport."""
-    summary: Summary | None = None
     types: list[TypeVerdict] = field(default_factory=list)
     deviations: int = 0
     smallest: Price | None = None
@@ -61,13 +53,6 @@ class Verdict:
     """The stake at which that lie costs one unit, to 6 digits; None if it costs nothing or everything."""
     counterexample: Counterexample | None = None
     """The lie that gains most, if any does not lose."""
-
-    @property
-    def truthful(self) -> bool | None:
-        """None if no type was pinned, or if only one misreport was tried and lost, which settles nothing."""
-        if self.counterexample:
-            return False
-        return True if self.types and not self.is_price else None
 
 
 class _Priced(NamedTuple):
@@ -81,8 +66,8 @@ class _Priced(NamedTuple):
 
 
 class _Search:
-    def __init__(self, verdict: Verdict) -> None:
-        self._verdict = verdict
+    def __init__(self, rule: Rule) -> None:
+        self._rule, self.found = rule, Searched()
         self._smallest = self._worst = inf()
 
     def examine(
@@ -92,11 +77,11 @@ class _Search:
         smallest_among: Iterable[deviations.Lie],
         others: Iterable[deviations.Lie] = (),
     ) -> None:
-        verdict = self._verdict
+        verdict = self.found
         small = self._cheapest(belief, smallest_among)
         found = [each for each in (small, self._cheapest(belief, others)) if each]
         cheapest = min(found, key=lambda each: each.estimate, default=None)
-        honest = belief.honest_score(verdict.rule).rounded(DIGITS)
+        honest = belief.honest_score(self._rule).rounded(DIGITS)
         verdict.types.append(TypeVerdict(name, honest, cheapest.price(name) if cheapest else None))
         if small and (verdict.smallest is None or small.estimate < self._smallest):
             self._smallest, verdict.smallest = small.estimate, small.price(name)
@@ -112,8 +97,8 @@ class _Search:
         cheapest = None
         for lie, deviation in lies:
             if deviation is not None:
-                self._verdict.deviations += 1
-                regret = belief.regret(self._verdict.rule, deviation)
+                self.found.deviations += 1
+                regret = belief.regret(self._rule, deviation)
                 estimate = inf() if regret is None else regret.estimate()
                 if cheapest is None or estimate < cheapest.estimate:
                     cheapest = _Priced(estimate, regret, lie, deviation)
@@ -128,27 +113,31 @@ def _stake_for(regret: mpfr) -> str | None:
 
 
 def search(
-    verdict: Verdict,
-    types: Iterable[tuple[str, Belief]],
+    rule: Rule,
+    types: Sequence[tuple[str, Belief]],
     society: Sequence[Belief],
     outcomes: Sequence[str],
     most: int,
     seed: int,
-) -> None:
-    """Try every type's lies, and enter the findings in the verdict."""
-    searching, rng, descriptions = _Search(verdict), Random(seed), deviations.miscount_descriptions(outcomes)
-    for name, belief in types:
+    progress: Progress,
+) -> Searched:
+    """Try each type's lies, among them up to `most` boundary, other types' and random reports."""
+    searching, rng, descriptions = _Search(rule), Random(seed), deviations.miscount_descriptions(outcomes)
+    for done, (name, belief) in enumerate(types):
+        progress(done / len(types))
         others = chain(
             deviations.misstated_confidence(belief), deviations.sampled(belief, society, rng, most)
         )
         searching.examine(name, belief, deviations.miscounts(belief, descriptions), others)
+    return searching.found
 
 
-def price(verdict: Verdict, types: Iterable[tuple[str, Belief]], misreport: Claim) -> None:
+def price(rule: Rule, types: Iterable[tuple[str, Belief]], misreport: Claim) -> Searched:
     """Try one lie on every type."""
-    searching, verdict.is_price = _Search(verdict), True
+    searching = _Search(rule)
     for name, belief in types:
         searching.examine(name, belief, [("the given misreport", belief.claiming(misreport))])
+    return searching.found
 
 
 def every_count_vector(outcomes: int, most_observations: int) -> Iterator[list[int]]:

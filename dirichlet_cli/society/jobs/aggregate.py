@@ -1,128 +1,166 @@
-"""The job of `dagg aggregate`."""
+"""`dagg aggregate`: the exact q of each society."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Unpack
 
 from gmpy2 import mpq
 
 from dirichlet_cli.core.errors import DaggError, InputError
-from dirichlet_cli.core.job import Input, Progress, Run, no_progress, run_job
-from dirichlet_cli.core.numbers import brief, stated
+from dirichlet_cli.core.job import Progress, Run, no_progress, only, progress_of_part, python_call
 from dirichlet_cli.core.wording import counted
-from dirichlet_cli.core.workers import Workers
 from dirichlet_cli.society.engine.bounds import enclose
-from dirichlet_cli.society.engine.posterior import pooled_posterior
-from dirichlet_cli.society.engine.recovery import report_of
 from dirichlet_cli.society.engine.rounding import Unpinned
-from dirichlet_cli.society.options import Options, option
-from dirichlet_cli.society.questions import Account
-from dirichlet_cli.society.results.summary import Aggregate, Sent
-from dirichlet_cli.society.scan import Surveyed, sound_accounts, totalled
-from dirichlet_cli.tables.source import Source
+from dirichlet_cli.society.engine.tally import pooled_posterior
+from dirichlet_cli.society.options import AggregateKeywords, AggregateOptions
+from dirichlet_cli.society.read.objects import GivenSociety, Input, as_inputs
+from dirichlet_cli.society.results.aggregate import Aggregate, AggregateDescription
+from dirichlet_cli.society.results.summary import Summed, summed
+from dirichlet_cli.society.scan import Scan, scan
+from dirichlet_cli.society.scanned import Goal, Scanned
+from dirichlet_cli.tables.source import FilePath
 
+_LEVEL_IN_PLOTS = mpq(95, 100)
 _MOST_DRAWN = 1000
 
 
 def aggregate(
-    given: Sequence[Input],
-    options: Options,
+    society: GivenSociety | Iterable[GivenSociety], **keywords: Unpack[AggregateKeywords]
+) -> Aggregate:
+    """The exact q of a society, given as a model, a dictionary or a path, or as several to combine."""
+    with python_call(AggregateOptions, keywords) as call:
+        return only(call.results(run_aggregate(as_inputs(society), call.options)), "aggregate_all")
+
+
+def aggregate_all(
+    societies: GivenSociety | Iterable[GivenSociety], **keywords: Unpack[AggregateKeywords]
+) -> list[Aggregate]:
+    """The exact q of each question of each input, in order of first appearance."""
+    with python_call(AggregateOptions, keywords) as call:
+        return call.results(run_aggregate(as_inputs(societies), call.options))
+
+
+def plot(
+    societies: GivenSociety | Iterable[GivenSociety], path: FilePath, **keywords: Unpack[AggregateKeywords]
+) -> None:
+    """Draw q, its intervals and the reports, as PNG or SVG. It needs the plot extra."""
+    with python_call(AggregateOptions, keywords) as call:
+        runs = run_aggregate(as_inputs(societies), call.options, for_plot=True)
+        call.results(runs)
+        AggregateDescription(runs).plot(Path(path))
+
+
+def run_aggregate(
+    inputs: Sequence[Input],
+    options: AggregateOptions,
     progress: Progress = no_progress,
-    *,
-    interval: object = None,
-    with_reports: bool = False,
-    combine: bool = False,
-    workers: Workers = Workers(),  # noqa: B008
+    for_plot: bool = False,
 ) -> list[Run[Aggregate]]:
     """A run for each input, or one for them all if they are combined."""
-    task = _Task(options, option("--interval", _level, interval), with_reports)
-    if not combine:
-        return list(workers.run(task.whole, given, options.encoding, progress))
+    goal = Goal.COUNTS if for_plot else Goal.SUM
+    if options.combine:
+        return [_combined(inputs, options, goal, progress)]
+    if not _is_spread(inputs, options):
+        return [
+            _one_file(given, options, goal, progress_of_part(progress, number, len(inputs)))
+            for number, given in enumerate(inputs)
+        ]
+    from dirichlet_cli.society.spread import spread
+
+    runs = spread(partial(_one_file, options=options, goal=goal), inputs, options, progress)
+    return [Run("", faults=[run]) if isinstance(run, InputError) else run for run in runs]
+
+
+def _is_spread(inputs: Sequence[Input], options: AggregateOptions) -> bool:
+    return options.scheduler is not None or min(options.jobs, len(inputs)) > 1
+
+
+def _one_file(
+    given: Input, options: AggregateOptions, goal: Goal, progress: Progress = no_progress
+) -> Run[Aggregate]:
+    run, societies, _ = scan(given, options, goal, progress)
+    return _finished(run, societies, options, goal)
+
+
+def _combined(
+    inputs: Sequence[Input], options: AggregateOptions, goal: Goal, progress: Progress
+) -> Run[Aggregate]:
     from dirichlet_cli.society.combine import combined, refuse_repeats
 
-    refuse_repeats(given)
-    run: Run[Aggregate] = Run(counted(len(given), "file") + " combined")
-    task.finish(
-        combined(workers.run(task.shard, given, options.encoding, progress), run, options.file.exact_labels),
-        run,
-    )
-    return [run]
+    refuse_repeats(inputs)
+    run: Run[Aggregate] = Run(counted(len(inputs), "file") + " combined")
+    with closing(_shards(inputs, options, goal, progress)) as shards:
+        societies = combined(shards, run, options.exact_labels)
+    return _finished(run, societies, options, goal)
 
 
-class _Task(NamedTuple):
-    """All that a worker needs to know beside its file."""
+def _shards(
+    inputs: Sequence[Input], options: AggregateOptions, goal: Goal, progress: Progress
+) -> Generator[Scan, None, None]:
+    if not _is_spread(inputs, options):
+        for number, given in enumerate(inputs):
+            yield scan(given, options, goal, progress_of_part(progress, number, len(inputs)), is_shard=True)
+        return
+    from dirichlet_cli.society.spread import spread
 
-    options: Options
-    level: mpq | None
-    with_reports: bool
-
-    def whole(self, given: Input, progress: Progress) -> Run[Aggregate]:
-        def job(source: Source, run: Run[Aggregate]) -> None:
-            self.finish(sound_accounts(source, self.options, run, progress, self.with_reports), run)
-
-        return run_job(given, self.options.encoding, job)
-
-    def shard(self, given: Input, progress: Progress) -> Run[Account]:
-        def job(source: Source, run: Run[Account]) -> None:
-            run.results += sound_accounts(
-                source, self.options, run, progress, self.with_reports, is_shard=True
-            )
-
-        return run_job(given, self.options.encoding, job)
-
-    def finish(self, accounts: Iterable[Account], run: Run[Aggregate]) -> None:
-        for society in totalled(accounts, self.options, run):
-            try:
-                result = _aggregate(society, self.options)
-            except DaggError as error:
-                run.faults.append(error.at(society.account.place))
-            else:
-                result.reports = _some_reports(society) if self.with_reports else ()
-                run.results.append(result)
-        run.stopwatch.lap("sum")
-        if self.level is not None:
-            from dirichlet_cli.society.engine.intervals import credible_intervals
-
-            for result in run.results:
-                result.level = self.level
-                result.intervals = credible_intervals(result.alpha, self.level) if result.alpha else None
-            run.stopwatch.lap("intervals")
+    with closing(
+        spread(partial(scan, options=options, goal=goal, is_shard=True), inputs, options, progress)
+    ) as shards:
+        for shard in shards:
+            yield Scan(Run("", faults=[shard]), [], None) if isinstance(shard, InputError) else shard
 
 
-def _level(given: object) -> mpq:
-    level = stated(given).value
-    if not 0 < level < 1:
-        raise InputError(f"{brief(level)} is not between 0 and 1", "write it like 0.95 or 95%")
-    return level
-
-
-def _some_reports(society: Surveyed) -> list[Sent]:
-    """The reports, or an even sample of them with the one that carries most."""
-    prior, tally, roster = society.summary.prior, society.account.tally, society.account.roster
-    chosen = roster.sample(len(roster) // _MOST_DRAWN + 1, tally.carrier.position if tally.carrier else None)
-    evidence = 0 if tally.unpinned else mpq(sum(society.evidence), society.denominator)
-    reports = []
-    for _, _, weight, seen in chosen:
-        if isinstance(seen, Unpinned):
-            reports.append(Sent([float((low + high) / 2) for low, high in seen.p], 0))
+def _finished(
+    run: Run[Aggregate], societies: list[Scanned], options: AggregateOptions, goal: Goal
+) -> Run[Aggregate]:
+    for society in summed(societies, options, run):
+        try:
+            result = _aggregate_of(society, options.cap)
+        except DaggError as error:
+            run.faults.append(error.at(society.scanned.place))
         else:
-            p, _ = report_of(seen.counts, prior)
-            reports.append(
-                Sent(list(map(float, p)), float(weight * sum(seen.counts) / evidence) if evidence > 0 else 0)
-            )
-    return reports
+            result.reports = _some_reports(society) if goal is Goal.COUNTS else ()
+            run.results.append(result)
+    run.lap("sum")
+    if level := options.interval or (_LEVEL_IN_PLOTS if goal is Goal.COUNTS else None):
+        from dirichlet_cli.society.engine.intervals import credible_intervals
+
+        for result in run.results:
+            result.level = level
+            result.intervals = credible_intervals(result.alpha, level) if result.alpha else None
+        run.lap("intervals")
+    return run
 
 
-def _aggregate(society: Surveyed, options: Options) -> Aggregate:
-    summary, account = society.summary, society.account
+def _aggregate_of(society: Summed, cap: mpq | None) -> Aggregate:
+    summary, tally = society.summary, society.scanned.tally
     beta, q = pooled_posterior(
         summary.prior, summary.scale, society.weight, society.evidence, summary.outcomes
     )
-    carried = account.tally.carrier, (sum(society.evidence), society.denominator), account.heading.where
-    if not account.tally.unpinned:
+    carried = tally.carrier, (sum(society.evidence), society.denominator), society.scanned.heading.where
+    if not tally.unpinned:
         return Aggregate(summary, q, beta, None, *carried)
     unpinned = [
-        (weight * society.agents_per_weight, report) for _, _, weight, report in account.tally.unpinned
+        (weight * society.agents_per_weight, report)
+        for _, _, weight, report in tally.unpinned
+        if isinstance(report, Unpinned)
     ]
-    return Aggregate(
-        summary, None, None, enclose(beta.values, unpinned, summary.prior, options.cap), *carried
-    )
+    return Aggregate(summary, None, None, enclose(beta.values, unpinned, summary.prior, cap), *carried)
+
+
+def _some_reports(society: Summed) -> list[tuple[list[float], float]]:
+    """The reports, or an even sample of them with the one that carries most."""
+    prior, tally, roster = society.summary.prior, society.scanned.tally, society.scanned.roster
+    chosen = roster.sample(len(roster) // _MOST_DRAWN + 1, tally.carrier.position if tally.carrier else None)
+    evidence = mpq(0) if tally.unpinned else mpq(sum(society.evidence), society.denominator)
+    reports = []
+    for _, _, weight, seen in chosen:
+        if isinstance(seen, Unpinned):
+            reports.append(([float((low + high) / 2) for low, high in seen.p], 0.0))
+        else:
+            alpha = [start + count for start, count in zip(prior.values, seen.counts, strict=True)]
+            total, share = sum(alpha), float(weight * sum(seen.counts) / evidence) if evidence > 0 else 0.0
+            reports.append(([float(each / total) for each in alpha], share))
+    return reports

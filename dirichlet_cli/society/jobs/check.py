@@ -1,19 +1,28 @@
-"""The job of `dagg check`."""
+"""`dagg check`: every fault of a file."""
 
-from dirichlet_cli.core.job import Input, Progress, Run, no_progress, run_job
-from dirichlet_cli.society.options import Options
-from dirichlet_cli.society.results.summary import Findings, Summary
-from dirichlet_cli.society.scan import survey
-from dirichlet_cli.tables.source import Source
+from typing import Unpack
 
-
-def check(given: Input, options: Options, progress: Progress = no_progress) -> Run[Summary]:
-    def job(source: Source, run: Run[Summary]) -> None:
-        run.results += (society.summary for society in survey(source, options, run, progress, thorough=True))
-        run.stopwatch.lap("sum")
-
-    return run_job(given, options.encoding, job)
+from dirichlet_cli.core.job import Progress, Run, fault_in_keywords, no_progress, python_call
+from dirichlet_cli.society.options import CheckKeywords, CheckOptions
+from dirichlet_cli.society.read.objects import GivenSociety, Input, as_input
+from dirichlet_cli.society.results.findings import Findings
+from dirichlet_cli.society.results.summary import summed
+from dirichlet_cli.society.scan import scan
+from dirichlet_cli.society.scanned import Goal
 
 
-def findings_of(run: Run[Summary]) -> Findings:
-    return Findings(run.file, run.results, run.faults)
+def check(society: GivenSociety, **keywords: Unpack[CheckKeywords]) -> Findings:
+    """Every fault of a file. They are the result, so they are not raised."""
+    with python_call(CheckOptions, keywords) as call:
+        run = run_check(as_input(society), call.options)
+        [findings] = call.results([Run(run.file, run.results, notes=run.notes)])
+        return findings._replace(faults=[fault_in_keywords(fault, CheckOptions) for fault in findings.faults])
+
+
+def run_check(given: Input, options: CheckOptions, progress: Progress = no_progress) -> Run[Findings]:
+    run, societies, file = scan(given, options, Goal.SUM, progress, every_fault=True)
+    summaries = [society.summary for society in summed(societies, options, run)]
+    run.results.append(Findings(run.file, summaries, run.faults))
+    if file:
+        run.lap("sum")
+    return run

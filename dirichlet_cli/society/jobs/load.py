@@ -1,27 +1,48 @@
 """A file's societies as models, checked for their form but not for reachability."""
 
-from dirichlet_cli.core.job import Input, Run, no_progress, run_job
-from dirichlet_cli.society.models import Society
-from dirichlet_cli.society.options import Options
-from dirichlet_cli.society.rows import read_rows
-from dirichlet_cli.tables.source import Source
+from typing import Unpack
+
+from dirichlet_cli.core.errors import DaggError
+from dirichlet_cli.core.job import Run, only, python_call
+from dirichlet_cli.society.models import Society, validated
+from dirichlet_cli.society.options import FileKeywords, FileOptions
+from dirichlet_cli.society.scan import scan
+from dirichlet_cli.society.scanned import Goal, Scanned
+from dirichlet_cli.tables.source import FilePath
 
 
-def load(given: Input, options: Options) -> Run[Society]:
-    def job(source: Source, run: Run[Society]) -> None:
-        for account, rows in read_rows(source, options, run, no_progress):
-            heading, weighting = account.heading, account.weighting or "agents"
-            labels = heading.outcomes.labels
-            prior = heading.known_prior and heading.known_prior.values
-            society = {
-                "question": account.question,
-                "outcomes": labels,
-                "prior": prior,
-                "scale": heading.scale,
-                "types": [
-                    {"name": row.name, weighting: row.stated_weight, "p": row.p, "b": row.b} for row in rows
-                ],
-            }
-            run.results.append(Society.model_validate(society))
+def load(path: FilePath, **keywords: Unpack[FileKeywords]) -> Society:
+    """Read the one society in a JSON or CSV file."""
+    with python_call(FileOptions, keywords) as call:
+        return only(call.results([_run_load(path, call.options)]), "load_all")
 
-    return run_job(given, options.encoding, job)
+
+def load_all(path: FilePath, **keywords: Unpack[FileKeywords]) -> list[Society]:
+    """Read every society in a file: one for each question, or each line of JSON Lines."""
+    with python_call(FileOptions, keywords) as call:
+        return call.results([_run_load(path, call.options)])
+
+
+def _run_load(path: FilePath, options: FileOptions) -> Run[Society]:
+    run, societies, _ = scan(path, options, Goal.REPORTS)
+    for society in societies:
+        try:
+            run.results.append(_as_model(society))
+        except DaggError as error:
+            run.faults.append(error.at(society.place))
+    return run
+
+
+def _as_model(society: Scanned) -> Society:
+    heading, weighting = society.heading, society.weighting or "agents"
+    fields = {
+        "question": society.question,
+        "outcomes": heading.outcomes.labels,
+        "prior": heading.known_prior and heading.known_prior.values,
+        "scale": heading.scale,
+        "types": [
+            {"name": each.name, weighting: each.stated_weight, "p": each.p, "b": each.b}
+            for each in society.reports
+        ],
+    }
+    return validated(Society, fields)

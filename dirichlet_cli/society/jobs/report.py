@@ -1,82 +1,74 @@
-"""The job of `dagg report`: from counts to the reports that they give."""
+"""`dagg report`: from counts to the reports that they give."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, cast
+from collections.abc import Iterable, Mapping, Sequence
 
-from gmpy2 import mpz
-
-from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.job import Input, Progress, Run, no_progress, run_job
-from dirichlet_cli.core.labels import names_a_total, totals_fault
+from dirichlet_cli.core.errors import DaggError, InputError
+from dirichlet_cli.core.job import Progress, Run, no_progress, python_call
+from dirichlet_cli.core.labels import by_label, names_a_total, per_outcome, totals_fault
+from dirichlet_cli.core.numbers import Number, Whole
 from dirichlet_cli.core.wording import quoted
-from dirichlet_cli.society.engine.reading import Evidence
-from dirichlet_cli.society.engine.roster import Entry, Roster
-from dirichlet_cli.society.models import CountedType
-from dirichlet_cli.society.options import Options, option
-from dirichlet_cli.society.questions import Account, Accounts, Fault
-from dirichlet_cli.society.read.readers import counts_reader
-from dirichlet_cli.society.read.records import Heading, Record
-from dirichlet_cli.society.read.settings import per_outcome
-from dirichlet_cli.society.results.summary import ReportedSociety, Reporter
-from dirichlet_cli.tables.source import Source
+from dirichlet_cli.society.engine.recovery import Evidence
+from dirichlet_cli.society.engine.roster import Reporter, Roster
+from dirichlet_cli.society.engine.tally import Entry
+from dirichlet_cli.society.models import Counts, Heading, Type, validated
+from dirichlet_cli.society.options import FileOptions, PerOutcome
+from dirichlet_cli.society.read.objects import Input
+from dirichlet_cli.society.results.files import SocietyFile, types_of
+from dirichlet_cli.society.results.summary import summed
+from dirichlet_cli.society.scan import scan
+from dirichlet_cli.society.scanned import Goal, Scanned
 
 _TOTAL_WORD = re.compile(r"(?i)tota|\bsum|gesamt|итого|всего|合[計计]|総計|总计|합계")
 _FEW = 12
 """With no more observations than this, one type may well equal the sum of the others by chance."""
 
 
-def report(given: Input, options: Options, progress: Progress = no_progress) -> Run[ReportedSociety]:
-    def job(source: Source, run: Run[ReportedSociety]) -> None:
-        accounts = list(_sound_accounts(source, options, run, progress))
-        if not options.file.exact_labels:
-            _refuse_sums(accounts)
-        for account in accounts:
-            with run.catching(account.place):
-                heading, roster = account.heading, account.roster
-                _refuse_total_outcome(heading, roster)
-                total = roster.total_weight()
-                roster = roster.scaled(account.scale(total, options.normalize, run.notes) / total)
-                run.results.append(
-                    ReportedSociety(
-                        account.question, heading.outcomes.labels, Reporter(heading.prior), [roster]
-                    )
-                )
-
-    return run_job(given, options.encoding, job)
+def report(
+    counts: Iterable[Number] | Mapping[str, Number],
+    prior: PerOutcome,
+    *,
+    name: str | None = None,
+    agents: Number | None = None,
+) -> Type:
+    """The report of an agent who has seen `counts`. Its p is keyed by outcome if they are."""
+    with python_call(FileOptions, {"prior": prior}) as call:
+        [society] = call.results(
+            [run_report(validated(Counts, {"types": [{"counts": counts}]}), call.options)]
+        )
+        [fields] = types_of(society)
+        if isinstance(by_label(counts), Mapping):
+            fields["p"] = dict(zip(society.outcomes, fields["p"], strict=True))
+        return validated(Type, fields | {"name": name, "agents": agents})
 
 
-def counts_of_one(counts: str, name: str | None) -> Source:
-    """`--counts 7,1` or `--counts rain=7,sun=1` as a counts file."""
-    values = option("--counts", per_outcome, counts)
-    document = {"types": [{"name": name, "counts": [values] if isinstance(values, str) else values}]}
-    return Source.of_bytes("--counts", json.dumps(document).encode())
+def counts_of_one(counts: str, name: str | None) -> Counts:
+    """From `7,1` or `rain=7,sun=1`."""
+    try:
+        values = per_outcome(counts)
+        return validated(
+            Counts, {"types": [{"name": name, "counts": [values] if isinstance(values, str) else values}]}
+        )
+    except DaggError as error:
+        raise InputError(error.problem, error.remedy, place="--counts") from None
 
 
-def _sound_accounts(source: Source, options: Options, run: Run[Any], progress: Progress) -> Iterator[Account]:
-    reader, accounts = counts_reader(source, options.file), Accounts(options.file.exact_labels)
-    batches: Iterator[tuple[int, Iterable[Record]]] = (
-        (each.size, each.records()) for each in reader.batches()
-    )
-    if source.is_large:
-        from dirichlet_cli.society.screen.counts import unheld
-
-        batches = unheld(reader.batches(), accounts)
-    for account, position, member in accounts.members(
-        batches, CountedType, lambda done: progress(done / source.size)
-    ):
-        if member.counts is None:
-            fault = InputError(
-                "its counts are not known", "recover them from more digits, or delete the type"
-            )
-            record = Record(account.heading, position, {"name": member.name, "question": account.question})
-            accounts.refuse(account, Fault(position, False, record.placed(fault).at))
-            continue
-        counts = Evidence(cast(list[mpz], member.counts))
-        account.roster.singles.append(Entry(position, member.name, member.weight, counts))
-    run.stopwatch.lap("read")
-    return accounts.sound(reader.remarks, run)
+def run_report(given: Input, options: FileOptions, progress: Progress = no_progress) -> Run[SocietyFile]:
+    run, societies, _ = scan(given, options, Goal.GIVEN_COUNTS, progress)
+    try:
+        if not options.exact_labels:
+            _refuse_sums(societies)
+            for society in societies:
+                _refuse_total_outcome(society.heading, society.roster)
+    except InputError as error:
+        run.faults.append(error.at(run.file))
+        return run
+    for each in summed(societies, options, run):
+        summary, roster = each.summary, each.scanned.roster.scaled(each.agents_per_weight)
+        run.results.append(
+            SocietyFile(summary.question, summary.outcomes, summary.prior, [roster], Reporter(summary.prior))
+        )
+    return run
 
 
 def _refuse_total_outcome(heading: Heading, roster: Roster) -> None:
@@ -86,17 +78,17 @@ def _refuse_total_outcome(heading: Heading, roster: Roster) -> None:
             raise InputError(f"the outcome {quoted(label)} is the total of the others", "delete it")
 
 
-def _refuse_sums(accounts: Sequence[Account]) -> None:
+def _refuse_sums(societies: Sequence[Scanned]) -> None:
     """A totals row under another name, or none. It stands first or last, and is the sum of the others."""
-    sums = {account: _sum_of_the_others(account.roster) for account in accounts if len(account.roster) > 1}
+    sums = {society: _sum_of_the_others(society.roster) for society in societies if len(society.roster) > 1}
     # A name that gives no hint needs more: such a row in every question, which chance does not explain.
-    unhinted = [entry for account, entry in sums.items() if len(account.roster) > 2]
+    unhinted = [entry for society, entry in sums.items() if len(society.roster) > 2]
     is_pattern = all(unhinted) and sum(sum(_counts(entry)) for entry in unhinted if entry) > _FEW
-    for account, entry in sums.items():
+    for society, entry in sums.items():
         if entry and (
-            _hints_at_a_total(entry.name, account.roster) or (is_pattern and len(account.roster) > 2)
+            _hints_at_a_total(entry.name, society.roster) or (is_pattern and len(society.roster) > 2)
         ):
-            raise totals_fault("it is the sum of the others").at(account.heading.where(entry.position))
+            raise totals_fault("it is the sum of the others").at(society.heading.where(entry.position))
 
 
 def _sum_of_the_others(roster: Roster) -> Entry | None:
@@ -113,6 +105,6 @@ def _hints_at_a_total(name: str | None, roster: Roster) -> bool:
     return bool(_TOTAL_WORD.search(name))
 
 
-def _counts(entry: Entry) -> Sequence[mpz]:
+def _counts(entry: Entry) -> Sequence[Whole]:
     assert isinstance(entry.evidence, Evidence)
     return entry.evidence.numerators

@@ -1,136 +1,109 @@
-"""The job of `dagg score`."""
+"""`dagg score`: each report's score, and its payment."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from typing import Unpack
 
 from gmpy2 import mpq
 
-from dirichlet_cli.core import limits
 from dirichlet_cli.core.errors import DaggError, InputError
-from dirichlet_cli.core.job import Input, Progress, Run, no_progress, run_job
-from dirichlet_cli.core.numbers import exact, positive
+from dirichlet_cli.core.job import Progress, Run, no_progress, python_call
 from dirichlet_cli.core.wording import counted, quoted
 from dirichlet_cli.society.engine import scoring
-from dirichlet_cli.society.engine.logarithms import weighted_total
-from dirichlet_cli.society.engine.rules import Rule, rule_named
+from dirichlet_cli.society.engine.logarithms import LogSum, weighted_total
 from dirichlet_cli.society.engine.scoring import Claim, Score
-from dirichlet_cli.society.engine.sums import total_of
-from dirichlet_cli.society.options import Options, check_range, option
-from dirichlet_cli.society.questions import Account
-from dirichlet_cli.society.read.records import Heading, Record
+from dirichlet_cli.society.engine.tally import total_of
+from dirichlet_cli.society.models import labels_of
+from dirichlet_cli.society.options import ScoreKeywords, ScoreOptions
+from dirichlet_cli.society.read.objects import GivenSociety, Input, as_input
 from dirichlet_cli.society.read.samples import Samples, read_samples
-from dirichlet_cli.society.results.summary import ScoredType, Settlement
-from dirichlet_cli.society.rows import Row, read_rows
-from dirichlet_cli.tables.source import Source
-
-
-@dataclass(frozen=True)
-class Contract:
-    """How agents are paid."""
-
-    samples: Samples
-    rule: Rule
-    stake: mpq | None
-    base: mpq
-    digits: int
-
-    @classmethod
-    def of(
-        cls,
-        samples: object,
-        rule: str,
-        stake: object,
-        base: object,
-        precision: int,
-        encoding: str | None = None,
-    ) -> "Contract":
-        check_range("--precision", precision, 1, limits.PRECISION)
-        if stake is None and base is not None:
-            raise InputError("--base is part of a payment, which needs a stake", "pass --stake too")
-        amounts = option("--stake", positive, stake), option("--base", exact, base) or mpq(0)
-        return cls(read_samples(samples, encoding), rule_named(rule), *amounts, precision)
-
-    def payment(self, score: Score) -> Score:
-        return None if score is None else score.affine(self.stake, self.base)
+from dirichlet_cli.society.results.settlement import ScoredType, Settlement
+from dirichlet_cli.society.scan import scan
+from dirichlet_cli.society.scanned import Goal, Scanned
+from dirichlet_cli.tables.source import FilePath
 
 
 def score(
-    given: Input,
-    options: Options,
-    contract: Contract,
-    progress: Progress = no_progress,
-    *,
-    with_totals: bool = True,
+    society: GivenSociety,
+    samples: Sequence[str] | Mapping[str, Sequence[str]] | FilePath,
+    **keywords: Unpack[ScoreKeywords],
+) -> list[Settlement]:
+    """Each society's scores and payments. `samples` is a pair, or a pair for each question."""
+    with python_call(ScoreOptions, {"samples": samples, **keywords}) as call:
+        return call.results([run_score(as_input(society), call.options)])
+
+
+def run_score(
+    given: Input, options: ScoreOptions, progress: Progress = no_progress, with_totals: bool = True
 ) -> Run[Settlement]:
-    def job(source: Source, run: Run[Settlement]) -> None:
-        for account, rows in read_rows(source, options, run, progress):
-            if claims := _claims(account, rows, run):
-                with run.catching(account.place):
-                    run.results.append(_settled(account, rows, claims, contract, options, run, with_totals))
-        run.stopwatch.lap("score")
+    samples = read_samples(options.samples, options.encoding)
+    run, societies, _ = scan(given, options, Goal.REPORTS, progress)
+    for society in societies:
+        if claims := _claims(society, run):
+            try:
+                run.results.append(_settled(society, claims, samples, options, run, with_totals))
+            except DaggError as error:
+                run.faults.append(error.at(society.place))
+    run.lap("score")
+    return run
 
-    return run_job(given, options.encoding, job)
 
-
-def _claims(account: Account, rows: Sequence[Row], run: Run[Settlement]) -> list[Claim] | None:
+def _claims(society: Scanned, run: Run[Settlement]) -> list[Claim] | None:
     claims = []
-    for row in rows:
+    for report in society.reports:
         try:
-            claims.append(Claim.of(row.tops, row.bottoms, row.b))
+            claims.append(Claim.of(report.tops, report.bottoms, report.b))
         except DaggError as error:
-            record = Record(account.heading, row.position, {"name": row.name, "question": account.question})
-            run.faults.append(record.placed(error))
+            run.faults.append(society.heading.placed(error, report.position, society.question, report.name))
             return None
     if rescaled := sum(claim.is_rescaled for claim in claims):
-        run.notes.append(f"{account.place}: rescaled the p of {counted(rescaled, 'type')} to sum to 1")
+        run.notes.append(f"{society.place}: rescaled the p of {counted(rescaled, 'type')} to sum to 1")
     return claims
 
 
 def _settled(
-    account: Account,
-    rows: Sequence[Row],
+    society: Scanned,
     claims: Sequence[Claim],
-    contract: Contract,
-    options: Options,
+    samples: Samples,
+    options: ScoreOptions,
     run: Run[Settlement],
     with_totals: bool,
 ) -> Settlement:
-    heading, digits = account.heading, contract.digits
-    first, second = contract.samples.drawn(account.question, heading.outcomes)
-    scores = [scoring.score(contract.rule, claim, first, first == second) for claim in claims]
-    payments: Sequence[str | None] = [None] * len(rows)
+    heading, reports, digits, stake = society.heading, society.reports, options.precision, options.stake
+    first, second = samples.drawn(society.question, heading.outcomes)
+    drawn = heading.outcomes.labels[first], heading.outcomes.labels[second]
+    scores = [scoring.score(options.rule, claim, first, first == second) for claim in claims]
+    payments: Sequence[str | None] = [None] * len(reports)
     owed = worst = None
-    if contract.stake is not None:
-        _refuse_endless_fines(rows, scores, heading, first)
-        total_weight = total_of(row.weight for row in rows)
-        per_weight = account.scale(total_weight, options.normalize, run.notes) / total_weight
-        exact_payments = list(map(contract.payment, scores))
-        payments = [scoring.written(payment, digits) for payment in exact_payments]
+    if stake is not None:
+        total_weight = total_of(report.weight for report in reports)
+        per_weight = society.scale(total_weight, options.normalize, run.notes) / total_weight
+        dues = [each.affine(stake, options.base) for each in _payable(scores, society, drawn[0])]
+        payments = [due.rounded(digits) for due in dues]
         if with_totals:
-            dues = [
-                (row.weight * per_weight, paid)
-                for row, paid in zip(rows, exact_payments, strict=True)
-                if paid
-            ]
-            owed = weighted_total(dues, digits)
-            lowest = map(contract.payment, scoring.worst_scores(contract.rule, claims))
-            worst = min((scoring.written(payment, digits) for payment in lowest), key=Decimal)
+            owed = weighted_total(
+                [(each.weight * per_weight, due) for each, due in zip(reports, dues, strict=True)], digits
+            )
+            worst = _worst_payment(claims, stake, options)
     types = [
-        ScoredType(row.name, heading.where(row.position), scoring.written(own, digits), payment)
-        for row, own, payment in zip(rows, scores, payments, strict=True)
+        ScoredType(report.name, heading.where(report.position), scoring.written(own, digits), payment)
+        for report, own, payment in zip(reports, scores, payments, strict=True)
     ]
-    labels = heading.outcomes.labels
-    return Settlement(
-        run.file, account.question, contract.rule.name, (labels[first], labels[second]), types, owed, worst
+    return Settlement(run.file, society.question, options.rule.name, drawn, types, owed, worst)
+
+
+def _payable(scores: Sequence[Score], society: Scanned, sample: str) -> list[LogSum]:
+    if None in scores:
+        report = society.reports[scores.index(None)]
+        raise InputError(
+            f"it gave the sample {quoted(sample)} no chance, so its score is −∞ and cannot be paid",
+            "pay by --rule brier, whose scores lie between −2 and 2",
+        ).at(society.heading.where(report.position), *labels_of(None, report.name))
+    return [each for each in scores if each is not None]
+
+
+def _worst_payment(claims: Sequence[Claim], stake: mpq, options: ScoreOptions) -> str:
+    lowest = (
+        each and each.affine(stake, options.base) for each in scoring.worst_scores(options.rule, claims)
     )
-
-
-def _refuse_endless_fines(rows: Sequence[Row], scores: Sequence[Score], heading: Heading, first: int) -> None:
-    for row, own in zip(rows, scores, strict=True):
-        if own is None:
-            raise InputError(
-                f"it gave the sample {quoted(heading.outcomes.labels[first])} no chance, "
-                "so its score is −∞ and cannot be paid",
-                "pay by --rule brier, whose scores lie between −2 and 2",
-            ).at(heading.where(row.position), f"type {quoted(row.name)}" if row.name else "")
+    return min((scoring.written(payment, options.precision) for payment in lowest), key=Decimal)

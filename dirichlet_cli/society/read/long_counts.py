@@ -1,27 +1,26 @@
 """Counts as a long table: one row for each type and outcome."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
 
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.labels import lookalike_fault, lookalikes
+from dirichlet_cli.core.labels import Outcomes, lookalike_fault, lookalikes
 from dirichlet_cli.core.numbers import parse, whole
 from dirichlet_cli.core.wording import listed, quoted
-from dirichlet_cli.society.outcomes import Outcomes
-from dirichlet_cli.society.read.csv import TableFields
-from dirichlet_cli.society.read.records import FileOptions, Heading, Record
-from dirichlet_cli.tables.header import field_of
-from dirichlet_cli.tables.table import Table
-
-if TYPE_CHECKING:
-    from dirichlet_cli.society.screen.columns import Columns
-
-_REQUIRED = ("name", "outcome", "count")
+from dirichlet_cli.society.read.csv import CsvFields
+from dirichlet_cli.society.read.records import Record
 
 
-def likeness(names: Sequence[str]) -> float:
-    return len({field_of(name) for name in names}.intersection(_REQUIRED)) / len(_REQUIRED)
+def shared_outcomes(
+    first_lines: Mapping[str, int], listed_by_question: Iterable[Collection[str]], exact_labels: bool
+) -> Outcomes:
+    """From the first line of each outcome, and the outcomes that each question has rows for."""
+    for one, other in () if exact_labels else lookalikes(first_lines):
+        fault = lookalike_fault("outcome", other, one, f"line {first_lines[one]}")
+        raise fault.at(f"line {first_lines[other]}")
+    _refuse_separate_outcomes(listed_by_question)
+    return Outcomes(tuple(first_lines), ordered=False)
 
 
 def _refuse_separate_outcomes(listed_by_question: Iterable[Collection[str]]) -> None:
@@ -45,37 +44,21 @@ def _refuse_separate_outcomes(listed_by_question: Iterable[Collection[str]]) -> 
 class LongCountsReader:
     """A type's rows may lie anywhere, so the whole table is one batch."""
 
-    def __init__(self, table: Table, options: FileOptions) -> None:
-        self._fields = TableFields(table, (*_REQUIRED, "question", "mass", "agents"), "", options)
-        self.remarks, self.size = self._fields.remarks, table.source.size
+    def __init__(self, fields: CsvFields, exact_labels: bool) -> None:
+        text = fields.text
+        self.remarks, self.size = fields.remarks, text.source.size
         self._types: dict[tuple[str | None, str], tuple[int, dict[str, Any]]] = {}
-        self._labels: dict[str, int] = {}
-        """The first line of each outcome."""
+        self._first_lines: dict[str, int] = {}
         self._listed: defaultdict[str | None, set[str]] = defaultdict(set)
-        self._bulk = None
-        if table.source.is_large and not set(_REQUIRED).difference(self._fields.header.fields):
-            from dirichlet_cli.society.screen.long_columns import long_types
-
-            self._bulk = long_types(self._fields)
-        if self._bulk:
-            self._labels = self._bulk.outcomes
-        else:
-            self._read_rows(table)
-        for one, other in () if options.exact_labels else lookalikes(self._labels):
-            raise lookalike_fault("outcome", other, one, f"line {self._labels[one]}").at(
-                f"line {self._labels[other]}"
-            )
-        _refuse_separate_outcomes(self._bulk.listed if self._bulk else self._listed.values())
-        outcomes = Outcomes(tuple(self._labels), ordered=False)
-        self._heading = Heading.of(0, table.source.name, "line {}", outcomes, self._fields.setting, options)
-
-    def _read_rows(self, table: Table) -> None:
-        for row in (row for block in table.blocks() for row in table.rows(block)):
-            if read := self._fields.read(row):
+        for row in (row for block in text.blocks() for row in text.rows(block)):
+            if read := fields.read(row):
                 try:
                     self._add(row.line, *read)
                 except InputError as error:
                     raise error.at(f"line {row.line}") from None
+        self._heading = fields.heading(
+            shared_outcomes(self._first_lines, self._listed.values(), exact_labels)
+        )
 
     def _add(self, line: int, fields: dict[str, Any], fault: InputError | None) -> None:
         if fault:
@@ -86,7 +69,7 @@ class LongCountsReader:
                     f"the {field} is blank", "fill it in on every row; if this is a totals row, delete it"
                 )
         outcome, count = fields.pop("outcome"), fields.pop("count", "")
-        self._labels.setdefault(outcome, line)
+        self._first_lines.setdefault(outcome, line)
         self._listed[fields.get("question")].add(outcome)
         first, type_fields = self._types.setdefault(
             (fields.get("question"), fields["name"]), (line, fields | {"counts": {}})
@@ -111,14 +94,7 @@ class LongCountsReader:
         yield self
 
     def records(self) -> Iterator[Record]:
-        if columns := self.columns():
-            yield from columns.records_except(columns.rows[:0])
-        labels = self._heading.outcomes.labels
         for line, fields in self._types.values():
             # An outcome without a row was not seen, as when the rows come from counting groups.
-            yield Record(
-                self._heading, line, fields | {"counts": [fields["counts"].get(label, 0) for label in labels]}
-            )
-
-    def columns(self) -> "Columns | None":
-        return self._bulk.columns(self._heading) if self._bulk else None
+            counts = [fields["counts"].get(label, 0) for label in self._heading.outcomes.labels]
+            yield Record(self._heading, line, fields | {"counts": counts})

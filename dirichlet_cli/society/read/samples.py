@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.labels import by_label
-from dirichlet_cli.core.wording import folded, quoted
-from dirichlet_cli.society.outcomes import Outcomes
-from dirichlet_cli.tables.header import resolve
-from dirichlet_cli.tables.source import name_of, open_source
-from dirichlet_cli.tables.table import Table, label_in, loose_cells
+from dirichlet_cli.core.labels import Outcomes, by_label, cleaned, label_in
+from dirichlet_cli.core.wording import quoted
+from dirichlet_cli.tables.csv_text import CsvText, loose_cells
+from dirichlet_cli.tables.header import Layout
+from dirichlet_cli.tables.source import FilePath, name_of, open_source
 
-_COLUMNS = ("question", "x1", "x2")
+_SAMPLES = Layout("samples", ("question", "x1", "x2"))
 
 
 class Samples(NamedTuple):
@@ -31,7 +30,7 @@ class Samples(NamedTuple):
 
 def read_samples(given: Any, encoding: str | None) -> Samples:
     if isinstance(given := by_label(given), Mapping):
-        return Samples(None, {question: _pair(pair) for question, pair in given.items()})
+        return Samples(None, {cleaned(question) or "": _pair(pair) for question, pair in given.items()})
     if isinstance(given, os.PathLike) or (isinstance(given, str) and os.path.exists(given)):  # noqa: PTH110
         try:
             return Samples(None, _read_table(given, encoding))
@@ -51,24 +50,19 @@ def _pair(labels: Any) -> list[str]:
     return list(map(str, labels))
 
 
-def _read_table(path: str | os.PathLike[str], encoding: str | None) -> dict[str, list[str]]:
+def _read_table(path: FilePath, encoding: str | None) -> dict[str, list[str]]:
     pairs: dict[str, list[str]] = {}
     with open_source(path, encoding) as source:
-        table = Table.find(
-            source, lambda names: len(set(map(folded, names)) & set(_COLUMNS)) / 3, "question, x1 and x2"
-        )
-        columns = resolve(table.names, _COLUMNS, ()).fields
-        for line, cells, commented in (row for block in table.blocks() for row in table.rows(block)):
-            labels = [
-                label_in(cells[columns[name]]) if columns[name] < len(cells) else None for name in _COLUMNS
-            ]
-            question, *pair = (label or "" for label in labels)
-            if not all(labels) and not commented:
-                raise InputError(
-                    "a cell is blank", "give the question and both samples", place=f"line {line}"
-                )
-            if all(labels) and pairs.setdefault(question, pair) is not pair:
-                raise InputError(
-                    f"{quoted(question)} has samples already", "keep one row", place=f"line {line}"
-                )
+        text = CsvText.find(source, [_SAMPLES])
+        columns = _SAMPLES.resolve(text.names, ()).fields
+        for row in (row for block in text.blocks() for row in text.rows(block)):
+            fault, cells = text.fault_in(row), row.cells + [""] * text.width
+            question, *pair = (label_in(cells[columns[name]]) or "" for name in _SAMPLES.required)
+            if not fault and not row.commented:
+                if not question or not all(pair):
+                    fault = InputError("a cell is blank", "give the question and both samples")
+                elif pairs.setdefault(question, pair) is not pair:
+                    fault = InputError(f"{quoted(question)} has samples already", "keep one row")
+            if fault:
+                raise fault.at(f"line {row.line}")
     return pairs

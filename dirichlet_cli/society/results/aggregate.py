@@ -1,17 +1,31 @@
-"""The table of `dagg aggregate`."""
+"""The result of `dagg aggregate`."""
 
-from collections.abc import Sequence
-from typing import IO
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 from gmpy2 import mpq
-from rich.console import Console
-from rich.text import Text
 
-from dirichlet_cli.core.job import Run
-from dirichlet_cli.core.numbers import approximate, digit_count
-from dirichlet_cli.core.wording import counted, listed
-from dirichlet_cli.output import terminal as parts
-from dirichlet_cli.society.results.summary import Aggregate
+from dirichlet_cli.core.numbers import Whole, approximate, as_amount, as_decimal, as_percent, digit_count
+from dirichlet_cli.core.wording import columns_taken, counted, listed, shortened
+from dirichlet_cli.output.description import (
+    Bar,
+    Description,
+    Fact,
+    Facts,
+    JsonLine,
+    Kind,
+    Listing,
+    Marked,
+    Page,
+    PageColumn,
+    Rows,
+    omitted,
+)
+from dirichlet_cli.society.engine.precision import Interval
+from dirichlet_cli.society.engine.tally import Carrier, Ratios
+from dirichlet_cli.society.results.summary import Status, Summary, reading_facts
 
 _MOST_IN_FULL = 12
 _MOST_IN_BRIEF = 200
@@ -19,55 +33,195 @@ _MOST_OUTCOMES = 50
 _WIDEST_BAR = 40
 
 
-def show_aggregates(runs: Sequence[Run[Aggregate]], stream: IO[str]) -> None:
-    console = parts.console_on(stream)
-    results = [result for run in runs for result in run.results]
-    if len(results) > _MOST_IN_FULL:
-        parts.show_facts(console, [*_show_overview(console, results, len(runs) > 1), parts.time_fact(runs)])
-        return
-    for result in results:
-        console.print(parts.title(result.summary), end="\n\n")
-        facts = (
-            _show_outcomes(console, result) + _evidence_facts(result) + parts.reading_facts([result.summary])
+class Share(NamedTuple):
+    """The type with the largest share of the evidence; the first in the file, if several tie."""
+
+    name: str | None
+    place: str
+    share: mpq
+    ties: int
+
+
+@dataclass(slots=True)
+class Aggregate:
+    """The forecast of someone who had seen everyone's data."""
+
+    summary: Summary
+    shares: Ratios | None
+    beta: Ratios | None
+    """Both are None if only bounds could be given."""
+    q_bounds: tuple[Interval, ...] | None
+    carrier: Carrier | None = field(repr=False)
+    evidence: tuple[Whole, Whole] = field(repr=False)
+    """Of all the types, in the carrier's units, as a ratio that is not reduced."""
+    where: Callable[[int], str] = field(repr=False, compare=False)
+    level: mpq | None = None
+    intervals: list[tuple[float, float]] | None = None
+    """A credible interval at `level` for each θᵢ, if they were asked for and q is known."""
+    reports: Sequence[tuple[list[float], float]] = field(default=(), repr=False)
+    """For a plot: the p of some reports, each with its share of the evidence, or 0 if that is not known."""
+
+    @property
+    def q(self) -> tuple[mpq, ...] | None:
+        return self.shares.values if self.shares else None
+
+    @property
+    def alpha(self) -> tuple[mpq, ...] | None:
+        """β, the parameters of the pooled posterior."""
+        return self.beta.values if self.beta else None
+
+    @property
+    def largest(self) -> Share | None:
+        top, bottom = self.evidence
+        if not self.carrier or self.shares is None or top <= 0:
+            return None
+        carried, position, name, ties = self.carrier
+        return Share(name, self.where(position), carried * bottom / top, ties)
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        return self.summary.outcomes
+
+    @property
+    def ranges(self) -> Sequence[Interval]:
+        """The least and the most that each qᵢ may be."""
+        return self.q_bounds or [(share, share) for share in self.q or ()]
+
+    @property
+    def status(self) -> Status:
+        return self.summary.status
+
+
+class AggregateDescription(Description[Aggregate]):
+    def json(self, result: Aggregate) -> Iterator[JsonLine]:
+        summary = result.summary
+        line: dict[str, object] = {"file": summary.file} if len(self.runs) > 1 else {}
+        line |= summary.json_question()
+        line["outcomes"] = summary.outcomes
+        line["q"] = result.shares and result.shares.texts()
+        line["q_decimal"] = result.shares and result.shares.floats()
+        line["alpha"] = result.beta and result.beta.texts()
+        if result.q_bounds:
+            line["q_bounds"] = [[str(low), str(high)] for low, high in result.q_bounds]
+        if result.level is not None:
+            line |= {"level": float(result.level), "interval": result.intervals}
+        line["types"] = summary.types
+        yield line | summary.json_reading()
+
+    def rows(self) -> Rows:
+        columns: dict[str, Kind] = {"file": "text"} if len(self.runs) > 1 else {}
+        columns |= {
+            "question": "text",
+            "outcome": "text",
+            "q": "exact",
+            "q_decimal": "number",
+            "status": "text",
+        }
+        if any(result.q_bounds for result in self.results):
+            columns |= {"q_low": "exact", "q_high": "exact"}
+        if self.results[0].level is not None:
+            columns |= {"interval_low": "number", "interval_high": "number"}
+        if any(result.summary.adjusted for result in self.results):
+            columns["adjusted"] = "number"
+        return Rows.of(columns, (row for result in self.results for row in _rows_of(result)))
+
+    def page(self, width: int) -> Page:
+        if len(self.results) > _MOST_IN_FULL:
+            yield from self._overview()
+            return
+        for result in self.results:
+            yield result.summary.title
+            yield _outcomes(result, width)
+            unshown = omitted(len(result.outcomes) - _MOST_OUTCOMES, "less likely outcome")
+            facts = unshown + _evidence_facts(result) + reading_facts([result.summary])
+            yield Facts(facts, with_time=result is self.results[-1])
+
+    def _overview(self) -> Page:
+        """One row for each society, with its likeliest outcome."""
+        rows: list[list[str | Marked]] = []
+        for number, result in enumerate(self.results[:_MOST_IN_BRIEF], 1):
+            summary, (low, high) = result.summary, max(result.ranges)
+            q = as_decimal(low) if result.q else f"{as_decimal(low, 3, 'down')}–{as_decimal(high, 3, 'up')}"
+            names = [summary.file if len(self.runs) > 1 else None, summary.question]
+            name = " · ".join(filter(None, names)) or str(number)
+            likeliest = (
+                label for label, own in zip(result.outcomes, result.ranges, strict=True) if own == (low, high)
+            )
+            largest = result.largest
+            carrier = (
+                f"{shortened(largest.name or largest.place)} {as_percent(largest.share)}" if largest else ""
+            )
+            rows.append(
+                [shortened(name, 200), shortened(listed(likeliest, 2)), q, carrier, summary.marked_status]
+            )
+        headers = ("society", "likeliest", "q", "most from", "status")
+        yield Listing([PageColumn(each, "number" if each == "q" else "text") for each in headers], rows)
+        shown = f"the likeliest outcome of {len(rows):,} of {len(self.results):,} societies"
+        readings = reading_facts(result.summary for result in self.results)
+        yield Facts(
+            [("shown", f"{shown}; --format csv or json has every exact q"), *readings], with_time=True
         )
-        is_last = result is results[-1]
-        parts.show_facts(console, facts + [parts.time_fact(runs)] * is_last)
-        console.print(end="" if is_last else "\n")
+
+    def plot(self, path: Path) -> None:
+        from dirichlet_cli.society.results.aggregate_plot import Drawn, plot_aggregates
+
+        drawn = [
+            Drawn(each.summary, each.ranges, each.level, each.intervals, each.reports)
+            for each in self.results
+        ]
+        plot_aggregates(drawn, path)
 
 
-def _show_outcomes(console: Console, result: Aggregate) -> list[tuple[str, str]]:
+def _rows_of(result: Aggregate) -> Iterator[dict[str, object]]:
+    summary = result.summary
+    shared = {
+        "file": summary.file,
+        "question": summary.question,
+        "status": summary.status,
+        "adjusted": summary.adjusted,
+    }
+    texts, floats = (result.shares.texts(), result.shares.floats()) if result.shares else ((), ())
+    for index, outcome in enumerate(summary.outcomes):
+        row: dict[str, object] = {**shared, "outcome": outcome}
+        if result.shares:
+            row["q"], row["q_decimal"] = texts[index], floats[index]
+        if result.q_bounds:
+            row["q_low"], row["q_high"] = map(str, result.q_bounds[index])
+        if result.intervals:
+            row["interval_low"], row["interval_high"] = result.intervals[index]
+        yield row
+
+
+def _outcomes(result: Aggregate, width: int) -> Listing:
+    """Numbers get their room first, then the labels, and the bars what is left."""
     ranges = result.ranges
     shown = sorted(sorted(range(len(ranges)), key=lambda index: -ranges[index][1])[:_MOST_OUTCOMES])
-    labels = [parts.label(result.outcomes[index]) for index in shown]
-    label_width = min(max(len("outcome"), *(label.cell_len for label in labels)), console.width // 3)
+    labels = [shortened(result.outcomes[index]) for index in shown]
+    label_width = min(max(len("outcome"), *map(columns_taken, labels)), width // 3)
     if result.q:
-        columns = {"decimal": [parts.decimal(result.q[index]) for index in shown]}
+        numbers = {"decimal": [as_decimal(result.q[index]) for index in shown]}
         if result.intervals and result.level:
-            ends = [[parts.decimal(mpq(end), places=4) for end in result.intervals[index]] for index in shown]
-            columns[f"{approximate(100 * result.level)}% interval"] = [f"{low}–{high}" for low, high in ends]
-        room = console.width - label_width - sum(max(map(len, cells)) + 2 for cells in columns.values()) - 14
-        columns = {"q": [_fraction(result.q[index], room) for index in shown]} | columns
+            ends = [[as_decimal(mpq(end), 4) for end in result.intervals[index]] for index in shown]
+            numbers[f"{approximate(100 * result.level)}% interval"] = [f"{low}–{high}" for low, high in ends]
+        room = width - label_width - sum(max(map(len, cells)) + 2 for cells in numbers.values()) - 14
+        numbers = {"q": [_fraction(result.q[index], room) for index in shown]} | numbers
     else:
-        columns = {
-            "q at least": [parts.decimal(ranges[index][0], rounding=-1) for index in shown],
-            "at most": [parts.decimal(ranges[index][1], rounding=1) for index in shown],
+        numbers = {
+            "q at least": [as_decimal(ranges[index][0], rounding="down") for index in shown],
+            "at most": [as_decimal(ranges[index][1], rounding="up") for index in shown],
         }
-    widths = {header: max(len(header), *map(len, cells)) for header, cells in columns.items()}
-    used = sum(widths.values()) + 2 * len(widths)
-    label_width = max(min(label_width, console.width - used - 3), len("outcome"))
-    table, used = parts.new_table(), used + label_width
-    table.add_column("outcome", overflow="fold", width=label_width)
-    for header, width in widths.items():
-        parts.add_number_column(table, header, width)
-    table.add_column(style="cyan", no_wrap=True)
-    bar_width = max(min(console.width - used - 3, _WIDEST_BAR), 0)
+    widths = {header: max(len(header), *map(len, cells)) for header, cells in numbers.items()}
+    left = width - sum(widths.values()) - 2 * len(widths) - 3
+    label_width = max(min(label_width, left), len("outcome"))
     # Bars span 0 to 1, unless there are so many outcomes that all would be slivers.
-    full = min(4 * max(high for _, high in ranges), 1)
-    for row, index in enumerate(shown):
-        low, high = (float(end / full) * bar_width for end in ranges[index])
-        table.add_row(labels[row], *(cells[row] for cells in columns.values()), parts.bar(low, high, console))
-    parts.show(console, table)
-    return parts.omitted_fact(len(ranges) - len(shown), "less likely outcome")
+    full = min(4 * max(high for _, high in ranges), mpq(1))
+    bars = [Bar(float(ranges[index][0] / full), float(ranges[index][1] / full)) for index in shown]
+    columns = [
+        PageColumn("outcome", "text", label_width),
+        *(PageColumn(header, "number", own) for header, own in widths.items()),
+        PageColumn("", "bar", max(min(left - label_width, _WIDEST_BAR), 0)),
+    ]
+    return Listing(columns, list(zip(labels, *numbers.values(), bars, strict=True)))
 
 
 def _fraction(value: mpq, room: int) -> str:
@@ -76,58 +230,22 @@ def _fraction(value: mpq, room: int) -> str:
     return str(value) if top + bottom < max(room, 14) else f"({top:,}/{bottom:,} digits)"
 
 
-def _evidence_facts(result: Aggregate) -> list[tuple[str, str]]:
+def _evidence_facts(result: Aggregate) -> list[Fact]:
     summary = result.summary
     facts = [("prior", summary.prior.written(summary.outcomes))]
     if result.alpha:
         observations = sum(result.alpha) - summary.prior.concentration
-        agents = f"{parts.amount(summary.scale)} agent{'s' * (summary.scale != 1)}"
-        source = "the types that were kept" if summary.skipped else agents
+        source = "the types that were kept" if summary.skipped else _amount_of(summary.scale, "agent")
+        facts.append(("evidence", f"{_amount_of(observations, 'observation')} from {source}"))
         facts.append(
-            ("evidence", f"{parts.amount(observations)} observation{'s' * (observations != 1)} from {source}")
-        )
-        facts.append(
-            ("posterior", f"Dirichlet({listed(parts.amount(a).replace(',', '') for a in result.alpha)})")
+            ("posterior", f"Dirichlet({listed(as_amount(a).replace(',', '') for a in result.alpha)})")
         )
     if largest := result.largest:
         ties = f", tied with {counted(largest.ties - 1, 'other')}" if largest.ties > 1 else ""
-        facts.append(
-            ("most from", f"{_carrier(result)}: {parts.percent(largest.share)} of the evidence{ties}")
-        )
+        carrier = shortened(largest.name or largest.place)
+        facts.append(("most from", f"{carrier}: {as_percent(largest.share)} of the evidence{ties}"))
     return facts
 
 
-def _carrier(result: Aggregate) -> str:
-    return parts.label(result.largest.name or result.largest.place).plain if result.largest else ""
-
-
-def _show_overview(console: Console, results: Sequence[Aggregate], with_file: bool) -> list[tuple[str, str]]:
-    """One row for each society, with its likeliest outcome."""
-    table = parts.new_table()
-    for header in ("society", "likeliest"):
-        parts.add_text_column(table, header)
-    parts.add_number_column(table, "q")
-    for header in ("most from", "status"):
-        parts.add_text_column(table, header)
-    for number, result in enumerate(results[:_MOST_IN_BRIEF], 1):
-        summary, ranges = result.summary, result.ranges
-        low, high = max(ranges)
-        q = parts.decimal(low) if result.q else f"{parts.decimal(low, -1, 3)}–{parts.decimal(high, 1, 3)}"
-        names = [summary.file] * with_file + ([] if summary.question is None else [summary.question])
-        likeliest = listed(
-            (label for label, own in zip(result.outcomes, ranges, strict=True) if own == (low, high)), 2
-        )
-        carrier = f"{_carrier(result)} {parts.percent(result.largest.share)}" if result.largest else ""
-        table.add_row(
-            parts.label(" · ".join(names) or str(number), 200),
-            parts.label(likeliest),
-            q,
-            Text(carrier),
-            parts.status(summary),
-        )
-    parts.show(console, table)
-    shown = f"the likeliest outcome of {min(len(results), _MOST_IN_BRIEF):,} of {len(results):,} societies"
-    return [
-        ("shown", f"{shown}; --format csv or json has every exact q"),
-        *parts.reading_facts(r.summary for r in results),
-    ]
+def _amount_of(amount: mpq, noun: str) -> str:
+    return f"{as_amount(amount)} {noun}{'' if amount == 1 else 's'}"

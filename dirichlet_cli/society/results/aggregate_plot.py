@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from gmpy2 import mpq
 
 from dirichlet_cli.core.numbers import approximate
 from dirichlet_cli.core.wording import counted
 from dirichlet_cli.output.figures import FAINT, INK, caption, figure
-from dirichlet_cli.society.results.summary import Aggregate
+from dirichlet_cli.society.engine.precision import Interval
+from dirichlet_cli.society.results.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,9 +20,23 @@ _MOST_SOCIETIES = 12
 _MOST_OUTCOMES = 15
 
 
-def plot_aggregates(results: Sequence[Aggregate], path: Path) -> None:
+class Drawn(NamedTuple):
+    """What is drawn of an aggregate."""
+
+    summary: Summary
+    ranges: Sequence[Interval]
+    level: mpq | None
+    intervals: Sequence[tuple[float, float]] | None
+    reports: Sequence[tuple[list[float], float]]
+
+    @property
+    def has_q(self) -> bool:
+        return not self.summary.unpinned
+
+
+def plot_aggregates(results: Sequence[Drawn], path: Path) -> None:
     shown = results[:_MOST_SOCIETIES]
-    heights = [0.7 + 0.62 * min(len(result.outcomes), _MOST_OUTCOMES) for result in shown]
+    heights = [0.7 + 0.62 * min(len(result.summary.outcomes), _MOST_OUTCOMES) for result in shown]
     with figure(path, 8, sum(heights) + 0.8) as drawing:
         panels = drawing.subplots(len(shown), height_ratios=heights, squeeze=False)[:, 0]
         for result, axes in zip(shown, panels, strict=True):
@@ -36,14 +52,14 @@ def plot_aggregates(results: Sequence[Aggregate], path: Path) -> None:
             drawing.suptitle(f"The first {len(shown)} of {len(results):,} societies")
 
 
-def _draw(axes: "Axes", result: Aggregate) -> None:
+def _draw(axes: "Axes", result: Drawn) -> None:
     ranges = np.array(result.ranges, float)
     shown = np.sort(np.argsort(-ranges[:, 1], kind="stable")[:_MOST_OUTCOMES])
     rows = np.arange(len(shown))
     reach = ranges[shown].max()
     if result.reports:
-        p = np.array([report.p for report in result.reports])[:, shown]
-        shares = np.clip([report.share for report in result.reports], 0, 1)
+        p = np.array([p for p, _ in result.reports])[:, shown]
+        shares = np.clip([share for _, share in result.reports], 0, 1)
         heights = rows + 0.27 + np.linspace(-0.07, 0.07, len(p) + 2)[1:-1, None]
         sizes = np.repeat(10 + 230 * shares, len(shown))
         axes.scatter(
@@ -64,7 +80,7 @@ def _draw(axes: "Axes", result: Aggregate) -> None:
         )
         reach = max(reach, high.max())
     low, high = ranges[shown].T
-    if result.q:
+    if result.has_q:
         axes.scatter(
             low, rows, 55, INK, marker="D", edgecolors="white", zorder=3, clip_on=False, label="aggregate q"
         )
@@ -74,21 +90,21 @@ def _draw(axes: "Axes", result: Aggregate) -> None:
     for row, least, most in zip(rows, low, high, strict=True):
         text = (
             f"{least:.3g}"
-            if result.q
+            if result.has_q
             else f"{np.floor(least * 1000) / 1000:g} to {np.ceil(most * 1000) / 1000:g}"
         )
         middle = (least + most) / 2
         side = "left" if middle < 0.06 * right else "right" if middle > 0.94 * right else "center"
         nudge = {"left": 4, "center": 0, "right": -4}[side]
         axes.annotate(text, (middle, row), (nudge, 7), textcoords="offset points", ha=side, color=INK)
-    axes.set_yticks(rows, [caption(result.outcomes[index]) for index in shown])
+    axes.set_yticks(rows, [caption(result.summary.outcomes[index]) for index in shown])
     axes.set(xlim=(0, right), ylim=(len(shown) - 0.4, -0.6))
     axes.grid(axis="x")
     axes.tick_params(axis="y", length=0, pad=8)
     axes.set_title(_title(result, len(shown)), loc="left", fontsize=11)
 
 
-def _title(result: Aggregate, outcomes_shown: int) -> str:
+def _title(result: Drawn, outcomes_shown: int) -> str:
     summary = result.summary
     facts = [
         caption(summary.question or Path(summary.file).name, 40),
@@ -97,6 +113,6 @@ def _title(result: Aggregate, outcomes_shown: int) -> str:
     ]
     if len(result.reports) < summary.types:
         facts[1] += f" ({len(result.reports):,} drawn)"
-    if outcomes_shown < len(result.outcomes):
-        facts.append(f"likeliest {outcomes_shown} of {len(result.outcomes):,}")
+    if outcomes_shown < len(result.summary.outcomes):
+        facts.append(f"likeliest {outcomes_shown} of {len(result.summary.outcomes):,}")
     return " · ".join(facts)

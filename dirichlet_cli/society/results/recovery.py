@@ -1,55 +1,141 @@
-"""The table of `dagg recover`."""
+"""The result of `dagg recover`."""
 
-from collections.abc import Sequence
-from typing import IO
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
-from rich.console import Console
+from gmpy2 import mpq
 
-from dirichlet_cli.core.job import Run
-from dirichlet_cli.core.wording import listed
-from dirichlet_cli.output import terminal as parts
-from dirichlet_cli.society.results.summary import RecoveredType, Recovery
+from dirichlet_cli.core.numbers import Exact, as_amount, as_percent
+from dirichlet_cli.core.wording import listed, shortened
+from dirichlet_cli.output.description import (
+    MOST_ROWS,
+    Description,
+    Facts,
+    JsonLine,
+    Listing,
+    Page,
+    PageColumn,
+    Rows,
+    omitted,
+)
+from dirichlet_cli.society.engine.roster import Roster
+from dirichlet_cli.society.engine.rounding import Unpinned
+from dirichlet_cli.society.results.files import SocietyFile, rows_of
+from dirichlet_cli.society.results.summary import Summary, Summed, reading_facts
+
+_BESIDE_THE_COUNTS = 44
+"""The width that the other columns need."""
+_MOST_LISTED = 12
 
 
-def show_recoveries(run: Run[Recovery], stream: IO[str]) -> None:
-    console = parts.console_on(stream)
-    for recovery, types in parts.first_rows(console, ((each, each) for each in run.results)):
-        console.print(parts.title(recovery.summary), end="\n\n")
-        _show_types(console, recovery, types)
-    omitted = sum(len(recovery.roster) for recovery in run.results) - parts.MOST_ROWS
-    readings = parts.reading_facts(recovery.summary for recovery in run.results)
-    parts.show_facts(console, [*parts.omitted_fact(omitted, "type"), *readings, parts.time_fact([run])])
+class RecoveredType(NamedTuple):
+    name: str | None
+    place: str
+    agents: mpq
+    counts: tuple[Exact, ...] | None
+    """None if they are not pinned."""
+    fewest: Exact
+    most: Exact | None
+    """Bounds on one agent's observations. They are equal where the counts are pinned; None is no bound."""
 
 
-def _show_types(console: Console, recovery: Recovery, types: Sequence[RecoveredType]) -> None:
+@dataclass
+class Recovery:
+    """What each type of a society has seen."""
+
+    summary: Summary
+    weighting: str | None
+    roster: Roster = field(repr=False)
+    """Its weights are head counts."""
+    observations: mpq
+    """Of all the agents together; 0 if that is not known."""
+    where: Callable[[int], str] = field(repr=False)
+
+    @classmethod
+    def of(cls, society: Summed) -> "Recovery":
+        scanned, per_weight = society.scanned, society.agents_per_weight
+        observations = (
+            mpq(0) if scanned.tally.unpinned else per_weight * sum(society.evidence) / society.denominator
+        )
+        roster = scanned.roster.scaled(per_weight)
+        return cls(society.summary, scanned.weighting, roster, observations, scanned.heading.where)
+
+    @cached_property
+    def types(self) -> list[RecoveredType]:
+        return list(self)
+
+    def __iter__(self) -> Iterator[RecoveredType]:
+        for position, name, agents, seen in self.roster:
+            if isinstance(seen, Unpinned):
+                yield RecoveredType(name, self.where(position), agents, None, seen.fewest, seen.most)
+            else:
+                total = sum(counts := tuple(seen.counts))
+                yield RecoveredType(name, self.where(position), agents, counts, total, total)
+
+    def share(self, member: RecoveredType) -> mpq | None:
+        """The type's share of all the evidence; None if there is none, or it is not known."""
+        return member.agents * member.fewest / self.observations if self.observations > 0 else None
+
+
+class RecoveryDescription(Description[Recovery]):
+    def json(self, result: Recovery) -> Iterator[JsonLine]:
+        summary = result.summary
+        # Skipped types take their share of the scale with them, and head counts say that most plainly.
+        if result.weighting == "mass" and not summary.skipped:
+            yield _file(summary, result.roster.scaled(1 / summary.scale)).json(
+                str(summary.scale), summary.json_reading()
+            )
+        else:
+            yield _file(summary, result.roster).json(after=summary.json_reading())
+
+    def rows(self) -> Rows:
+        return rows_of([_file(result.summary, result.roster) for result in self.results])
+
+    def page(self, width: int) -> Page:
+        room = MOST_ROWS
+        for recovery in self.results:
+            if room > 0:
+                yield recovery.summary.title
+                yield _listing(recovery, list(islice(recovery, room)), width)
+            room -= len(recovery.roster)
+        yield Facts(
+            omitted(-room, "type") + reading_facts(each.summary for each in self.results), with_time=True
+        )
+
+
+def _file(summary: Summary, roster: Roster) -> SocietyFile:
+    return SocietyFile(summary.question, summary.outcomes, summary.prior, [roster])
+
+
+def _listing(recovery: Recovery, types: Sequence[RecoveredType], width: int) -> Listing:
+    """The counts get a column each if there is room, and else one for all."""
     outcomes = recovery.summary.outcomes
-    has_room = sum(max(len(outcome), 4) + 2 for outcome in outcomes) < console.width - 44
-    table = parts.new_table()
-    parts.add_text_column(table, "type")
-    parts.add_number_column(table, "agents")
-    for outcome in outcomes if has_room else ():
-        parts.add_number_column(table, outcome)
-    if not has_room:
-        parts.add_text_column(table, listed(outcomes, 12))
-    for header in ("concentration", "share"):
-        parts.add_number_column(table, header)
+    has_room = sum(max(len(outcome), 4) + 2 for outcome in outcomes) < width - _BESIDE_THE_COUNTS
+    middle = (
+        list(map(PageColumn, outcomes)) if has_room else [PageColumn(listed(outcomes, _MOST_LISTED), "text")]
+    )
+    rows = []
     for member in types:
-        counts = (
-            [parts.amount(count) for count in member.counts[:20]] if member.counts else ["?"] * len(outcomes)
-        )
-        table.add_row(
-            parts.label(member.name or member.place),
-            parts.amount(member.agents),
-            *(counts if has_room else [listed((count.replace(",", "") for count in counts), 12)]),
-            _concentration(recovery, member),
-            parts.percent(recovery.share(member)),
-        )
-    parts.show(console, table)
+        counts = map(as_amount, member.counts) if member.counts else ("?" for _ in outcomes)
+        cells = counts if has_room else [listed((count.replace(",", "") for count in counts), _MOST_LISTED)]
+        name, share = shortened(member.name or member.place), as_percent(recovery.share(member))
+        rows.append([name, as_amount(member.agents), *cells, _concentration(recovery, member), share])
+    columns = [
+        PageColumn("type", "text"),
+        PageColumn("agents"),
+        *middle,
+        PageColumn("concentration"),
+        PageColumn("share"),
+    ]
+    return Listing(columns, rows)
 
 
 def _concentration(recovery: Recovery, member: RecoveredType) -> str:
     start = recovery.summary.prior.concentration
-    least = parts.amount(start + member.fewest)
+    least = as_amount(start + member.fewest)
     if member.most == member.fewest:
         return least
-    return f"{least} or more" if member.most is None else f"{least} to {parts.amount(start + member.most)}"
+    return f"{least} or more" if member.most is None else f"{least} to {as_amount(start + member.most)}"

@@ -1,71 +1,85 @@
-"""Verdicts and settlements as JSON and CSV."""
+"""The result of `dagg score`."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from dirichlet_cli.output.files import csv_label, csv_line
-from dirichlet_cli.society.engine.recovery import Report
-from dirichlet_cli.society.engine.truthfulness import Counterexample, Verdict
-from dirichlet_cli.society.results.aggregate_lines import origin_keys, reading_keys
-from dirichlet_cli.society.results.summary import Settlement
-
-
-def verdict_json(verdict: Verdict, with_prices: bool) -> dict[str, Any]:
-    line = origin_keys(verdict.summary, with_file=False) if verdict.summary else {}
-    line |= {
-        "truthful": verdict.truthful,
-        "rule": verdict.rule.name,
-        "types": len(verdict.types),
-        "deviations": verdict.deviations,
-        "smallest_regret": verdict.smallest and verdict.smallest.regret,
-        "stake": verdict.stake,
-        "counterexample": verdict.counterexample and _counterexample_json(verdict.counterexample),
-        "checked": verdict.scope,
-        "tried": verdict.tried,
-    }
-    if with_prices:
-        line["prices"] = [
-            {"type": each.type, "regret": each.cheapest.regret if each.cheapest else "0"}
-            for each in verdict.types
-        ]
-    return line | (reading_keys(verdict.summary) if verdict.summary else {})
+from dirichlet_cli.core.wording import listed, shortened
+from dirichlet_cli.output.description import (
+    MOST_ROWS,
+    Description,
+    Facts,
+    JsonLine,
+    Kind,
+    Listing,
+    Page,
+    PageColumn,
+    Rows,
+    Title,
+    omitted,
+)
+from dirichlet_cli.society.results.summary import names_of
 
 
-def _counterexample_json(found: Counterexample) -> dict[str, Any]:
-    return {
-        "type": found.price.type,
-        "counts": list(map(str, found.counts)),
-        "truth": _report_json(found.truth),
-        "lie": _report_json(found.lie),
-        "kind": found.price.lie,
-        "regret": found.price.regret,
-    }
+class ScoredType(NamedTuple):
+    name: str | None
+    place: str
+    score: str
+    payment: str | None
+    """For one agent."""
 
 
-def _report_json(report: Report) -> dict[str, Any]:
-    return {"p": list(map(str, report.p)), "b": str(report.b)}
+class Settlement(NamedTuple):
+    """What a society earned. All amounts are decimal strings, correctly rounded."""
+
+    file: str
+    question: str | None
+    rule: str
+    samples: tuple[str, str]
+    types: list[ScoredType]
+    total_owed: str | None
+    worst_payment: str | None
+    """The least that any samples could have paid any agent."""
 
 
-def verdicts_csv(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    yield csv_line(["question", "type", "honest_score", "cheapest_lie", "regret"])
-    for verdict in verdicts:
-        question = csv_label(verdict.summary.question if verdict.summary else None)
-        for name, honest, cheapest in verdict.types:
-            price = [csv_label(cheapest.lie), cheapest.regret] if cheapest else ["", "0"]
-            yield csv_line([question, csv_label(name), honest, *price])
+class SettlementDescription(Description[Settlement]):
+    def json(self, result: Settlement) -> Iterator[JsonLine]:
+        return _lines(result)
+
+    def rows(self) -> Rows:
+        columns: dict[str, Kind] = {"name": "text", "score": "exact"}
+        if any(result.question is not None for result in self.results):
+            columns = {"question": "text", **columns}
+        if self._has_payments:
+            columns["payment"] = "exact"
+        return Rows.of(columns, (line for result in self.results for line in _lines(result)))
+
+    def page(self, width: int) -> Page:
+        columns = [PageColumn("type", "text"), PageColumn("score")]
+        if self._has_payments:
+            columns.append(PageColumn("payment to each"))
+        room = MOST_ROWS
+        for result in self.results:
+            if room > 0:
+                samples = f"samples {listed(map(shortened, result.samples))}"
+                yield Title(names_of(result.file, result.question), [result.rule, samples])
+                rows = (
+                    [shortened(name or place), score, payment or ""]
+                    for name, place, score, payment in result.types[:room]
+                )
+                yield Listing(columns, [row[: len(columns)] for row in rows])
+                if result.total_owed and result.worst_payment:
+                    worst = f"{result.worst_payment} to one agent, with other samples"
+                    yield Facts([("total owed", result.total_owed), ("worst case", worst)])
+            room -= len(result.types)
+        yield Facts(omitted(-room, "type"), with_time=True)
+
+    @property
+    def _has_payments(self) -> bool:
+        return self.results[0].types[0].payment is not None
 
 
-def scores_json(settlement: Settlement) -> Iterator[dict[str, Any]]:
+def _lines(settlement: Settlement) -> Iterator[dict[str, object]]:
     start = {} if settlement.question is None else {"question": settlement.question}
     for name, _, score, payment in settlement.types:
-        yield start | {"name": name, "score": score} | ({} if payment is None else {"payment": payment})
-
-
-def scores_csv(settlements: Sequence[Settlement]) -> Iterator[str]:
-    with_question = any(each.question is not None for each in settlements)
-    with_payment = settlements[0].types[0].payment is not None
-    yield csv_line(["question"] * with_question + ["name", "score"] + ["payment"] * with_payment)
-    for settlement in settlements:
-        start = [csv_label(settlement.question)] * with_question
-        for name, _, score, payment in settlement.types:
-            yield csv_line([*start, csv_label(name), score, *([payment] if payment else [])])
+        line: dict[str, object] = {**start, "name": name, "score": score}
+        yield line if payment is None else line | {"payment": payment}

@@ -1,28 +1,27 @@
-"""Finished results."""
+"""What every result says of its society: how large it is, and how its reports were read."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import chain
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
-from gmpy2 import mpq, mpz
+from gmpy2 import mpq
 
-from dirichlet_cli.core.errors import DaggError
-from dirichlet_cli.core.numbers import brief, to_places
-from dirichlet_cli.core.wording import quoted
-from dirichlet_cli.society.engine.posterior import Ratios
-from dirichlet_cli.society.engine.precision import Interval, Precision
-from dirichlet_cli.society.engine.prior import Prior
-from dirichlet_cli.society.engine.recovery import Report, report_of
-from dirichlet_cli.society.engine.roster import Entry, Roster
+from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.core.job import Run
+from dirichlet_cli.core.numbers import Whole, brief
+from dirichlet_cli.core.wording import counted
+from dirichlet_cli.output.description import Fact, Marked, Title
+from dirichlet_cli.society.engine.precision import Precision
+from dirichlet_cli.society.engine.recovery import Prior
 from dirichlet_cli.society.engine.rounding import Unpinned
-from dirichlet_cli.society.engine.tally import Carrier
-
-if TYPE_CHECKING:
-    from dirichlet_cli.society.engine.block import WordPrior
+from dirichlet_cli.society.models import labels_of
+from dirichlet_cli.society.options import ScanOptions
+from dirichlet_cli.society.scanned import Scanned
 
 Status = Literal["exact", "recovered", "bounded", "relaxed"]
+
+_MOST_NAMED = 10
 
 
 class UnpinnedType(NamedTuple):
@@ -30,13 +29,9 @@ class UnpinnedType(NamedTuple):
 
     name: str | None
     place: str
-    fewest: mpz
-    most: mpz | None
+    fewest: Whole
+    most: Whole | None
     """Bounds on its observations. None is no bound."""
-
-    @property
-    def label(self) -> str:
-        return self.place if self.name is None else f"{self.place}, type {quoted(self.name)}"
 
     @property
     def doubt(self) -> str:
@@ -69,188 +64,144 @@ class Summary:
     unpinned: Sequence[UnpinnedType]
 
     @property
-    def place(self) -> str:
-        return self.file if self.question is None else f"{self.file}, question {quoted(self.question)}"
-
-    @property
     def adjusted(self) -> int:
         return self.capped + self.skipped
 
-
-class Findings(NamedTuple):
-    """What a thorough reading found in one file."""
-
-    file: str
-    sound: Sequence[Summary]
-    faults: Sequence[DaggError]
+    @property
+    def marked_status(self) -> Marked:
+        return Marked(self.status, "good" if self.status in ("exact", "recovered") else "doubtful")
 
     @property
-    def unpinned(self) -> list[tuple[str, "UnpinnedType"]]:
-        """Each with its place."""
-        return [
-            (f"{summary.place}, {each.label}", each) for summary in self.sound for each in summary.unpinned
-        ]
+    def title(self) -> Title:
+        return Title(names_of(self.file, self.question), [counted(self.types, "type"), self.marked_status])
+
+    def place_of(self, member: UnpinnedType) -> str:
+        return ", ".join([self.file, member.place, *labels_of(self.question, member.name)])
+
+    def json_question(self) -> dict[str, object]:
+        return {} if self.question is None else {"question": self.question}
+
+    def json_reading(self) -> dict[str, object]:
+        """The status, and whatever else was done to the input."""
+        keys: dict[str, object] = {"status": self.status}
+        if self.precision:
+            keys["precision"] = {"p": str(self.precision.p), "b": str(self.precision.b)}
+        if self.unpinned:
+            keys["unpinned"] = [
+                {
+                    "name": name,
+                    "place": place,
+                    "fewest": str(fewest),
+                    "most": None if most is None else str(most),
+                }
+                for name, place, fewest, most in self.unpinned
+            ]
+        if self.adjusted:
+            keys["adjusted"] = self.adjusted
+        if self.status == "relaxed":
+            keys["negative"] = self.negative
+        if self.normalized:
+            keys["normalized"] = True
+        return keys
 
 
-class Share(NamedTuple):
-    """The type with the largest share of the evidence; the first in the file, if several tie."""
-
-    name: str | None
-    place: str
-    share: mpq
-    ties: int
+def names_of(file: str, question: str | None) -> list[str]:
+    return [file] if question is None else [file, question]
 
 
-class Sent(NamedTuple):
-    p: list[float]
-    share: float
-    """Of the evidence; 0 where it is not known."""
+def reading_facts(summaries: Iterable[Summary]) -> list[Fact]:
+    """Whatever was assumed of the input, or done to it."""
+    readings: dict[str, None] = {}
+    counts: Counter[str] = Counter()
+    for summary in summaries:
+        if summary.precision:
+            readings[str(summary.precision)] = None
+        if summary.status == "relaxed":
+            readings["stated beliefs, whose counts may be fractional or negative"] = None
+        if summary.normalized:
+            readings["masses divided by their sum"] = None
+        counts["with a negative count"] += summary.negative
+        counts["not pinned to one vector of counts"] += len(summary.unpinned)
+        counts["capped"] += summary.capped
+        counts["left out as unreachable"] += summary.skipped
+    changes = [f"{counted(count, 'type')} {what}" for what, count in counts.items() if count]
+    return [("reading", "; ".join([*readings, *changes]))] if readings or changes else []
 
 
-@dataclass(slots=True)
-class Aggregate:
-    """The forecast of someone who had seen everyone's data."""
+class Summed(NamedTuple):
+    """A society with no fault, not even in its weights."""
 
+    scanned: Scanned
     summary: Summary
-    shares: Ratios | None
-    beta: Ratios | None
-    """Both are None if only bounds could be given."""
-    q_bounds: tuple[Interval, ...] | None
-    carrier: Carrier | None = field(repr=False)
-    evidence: tuple[mpz, mpz] = field(repr=False)
-    """Of all the types, in the carrier's units, as a ratio that is not reduced."""
-    where: Callable[[int], str] = field(repr=False, compare=False)
-    level: mpq | None = None
-    intervals: list[tuple[float, float]] | None = None
-    """A credible interval at `level` for each θᵢ, if they were asked for and q is known."""
-    reports: Sequence[Sent] = ()
-    """Some of the reports, if they were asked for, to draw."""
+    weight: Whole
+    evidence: list[Whole]
+    denominator: Whole
+    """Σw and each Σw·cᵢ are over this."""
 
     @property
-    def q(self) -> tuple[mpq, ...] | None:
-        return self.shares.values if self.shares else None
-
-    @property
-    def alpha(self) -> tuple[mpq, ...] | None:
-        """β, the parameters of the pooled posterior."""
-        return self.beta.values if self.beta else None
-
-    @property
-    def largest(self) -> Share | None:
-        top, bottom = self.evidence
-        if not self.carrier or self.shares is None or top <= 0:
-            return None
-        carried, position, name, ties = self.carrier
-        return Share(name, self.where(position), carried * bottom / top, ties)
-
-    @property
-    def outcomes(self) -> tuple[str, ...]:
-        return self.summary.outcomes
-
-    @property
-    def ranges(self) -> Sequence[Interval]:
-        """The least and the most that each qᵢ may be."""
-        return self.q_bounds or [(share, share) for share in self.q or ()]
-
-    @property
-    def status(self) -> Status:
-        return self.summary.status
+    def agents_per_weight(self) -> mpq:
+        return self.summary.scale * self.denominator / self.weight
 
 
-class RecoveredType(NamedTuple):
-    name: str | None
-    place: str
-    agents: mpq
-    counts: tuple[mpq, ...] | None
-    """None if they are not pinned."""
-    fewest: mpq
-    most: mpq | None
-    """Bounds on one agent's observations. They are equal where the counts are pinned; None is no bound."""
+def summed(societies: Iterable[Scanned], options: ScanOptions, run: Run[Any]) -> list[Summed]:
+    """Faults in the weights, and notes on what was done to the input, go into the run."""
+    sound = []
+    for society in societies:
+        try:
+            sound.append(_summed(society, options, run))
+        except InputError as error:
+            run.faults.append(error.at(society.place))
+    _note_changes([each.summary for each in sound], run)
+    return sound
 
 
-@dataclass
-class Recovery:
-    """What each type of a society has seen."""
-
-    summary: Summary
-    weighting: str | None
-    roster: Roster = field(repr=False)
-    """Its weights are head counts."""
-    observations: mpq
-    """Of all the agents together; 0 if that is not known."""
-    where: Callable[[int], str] = field(repr=False)
-
-    @cached_property
-    def types(self) -> list[RecoveredType]:
-        return list(self)
-
-    def __iter__(self) -> Iterator[RecoveredType]:
-        for position, name, agents, seen in self.roster:
-            if isinstance(seen, Unpinned):
-                yield RecoveredType(name, self.where(position), agents, None, seen.fewest, seen.most)
-            else:
-                total = sum(counts := tuple(seen.counts))
-                yield RecoveredType(name, self.where(position), agents, counts, total, total)
-
-    def share(self, member: RecoveredType) -> mpq | None:
-        """The type's share of all the evidence; None if there is none, or it is not known."""
-        return member.agents * member.fewest / self.observations if self.observations > 0 else None
-
-
-@dataclass
-class Reporter:
-    """An honest agent's way from counts to a report."""
-
-    prior: Prior
-    places: int | None = None
-    """The report is rounded to these, if they are given."""
-
-    def report(self, counts: Sequence[mpz]) -> Report:
-        p, b = exact = report_of(counts, self.prior)
-        if self.places is None:
-            return exact
-        return Report([to_places(share, self.places) for share in p], to_places(b, self.places))
-
-    @cached_property
-    def word_prior(self) -> "WordPrior":
-        from dirichlet_cli.society.engine.block import WordPrior
-
-        return WordPrior(self.prior)
+def _summed(society: Scanned, options: ScanOptions, run: Run[Any]) -> Summed:
+    tally, heading = society.tally, society.heading
+    denominator, (weight, *evidence) = tally.sums.total()
+    total = mpq(weight, denominator)
+    status: Status = "exact"
+    if options.relaxed:
+        status = "relaxed"
+    elif tally.rounded:
+        status = "bounded" if tally.unpinned else "recovered"
+    summary = Summary(
+        file=run.file,
+        question=society.question,
+        outcomes=heading.outcomes.labels,
+        prior=heading.prior,
+        scale=society.scale(total, options.normalize, run.notes),
+        types=tally.types,
+        status=status,
+        precision=society.precision,
+        normalized=society.weighting == "mass" and total != 1,
+        capped=tally.capped,
+        skipped=tally.skipped,
+        negative=tally.negative,
+        unpinned=[
+            UnpinnedType(name, heading.where(position), report.fewest, report.most)
+            for position, name, _, report in sorted(tally.unpinned)
+            if isinstance(report, Unpinned)
+        ],
+    )
+    return Summed(society, summary, weight, evidence, denominator)
 
 
-class ReportedSociety(NamedTuple):
-    question: str | None
-    outcomes: tuple[str, ...]
-    reporter: Reporter
-    rosters: Iterable[Roster]
-    """Its types, some at a time. Their weights are head counts."""
-
-    @property
-    def prior(self) -> Prior:
-        return self.reporter.prior
-
-    def types(self) -> Iterator[tuple[Entry, Report]]:
-        for entry in chain.from_iterable(self.rosters):
-            assert not isinstance(entry.evidence, Unpinned)
-            yield entry, self.reporter.report(entry.evidence.counts)
-
-
-class ScoredType(NamedTuple):
-    name: str | None
-    place: str
-    score: str
-    payment: str | None
-    """For one agent."""
-
-
-class Settlement(NamedTuple):
-    """What a society earned. All amounts are decimal strings, correctly rounded."""
-
-    file: str
-    question: str | None
-    rule: str
-    samples: tuple[str, str]
-    types: list[ScoredType]
-    total_owed: str | None
-    worst_payment: str | None
-    """The least that any samples could have paid any agent."""
+def _note_changes(summaries: Sequence[Summary], run: Run[Any]) -> None:
+    if skipped := sum(each.skipped for each in summaries):
+        run.note([f"left out {counted(skipped, 'unreachable type')}; `dagg check` lists them"])
+    if any(each.skipped == each.types for each in summaries):
+        run.note(["every type of a society was left out, so its q is only the prior's"])
+    if capped := sum(each.capped for each in summaries):
+        run.note([f"capped the counts of {counted(capped, 'type')}"])
+    if unpinned := [(summary, each) for summary in summaries for each in summary.unpinned]:
+        run.has_only_bounds = True
+        # Those that may take over q come first.
+        unpinned.sort(key=lambda pair: pair[1].most is not None)
+        run.notes += (f"{summary.place_of(each)}: {each.doubt}" for summary, each in unpinned[:_MOST_NAMED])
+        rest = " (`dagg check` lists them all)" if len(unpinned) > _MOST_NAMED else ""
+        reports = counted(len(unpinned), "report")
+        problem = f"only bounds can be given, since the digits of {reports} do not pin the counts"
+        remedy = (
+            "send more digits or fractions, or pass --exact or --rounded-to N if the decimals are that good"
+        )
+        run.note([f"{problem}{rest}: {remedy}"])

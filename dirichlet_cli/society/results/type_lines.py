@@ -1,4 +1,4 @@
-"""A roster's types as lines of text: their counts, or the reports that those give."""
+"""The bulk writer: a roster's types as lines of text, with their counts or the reports that those give."""
 
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gmpy2 import mpq
 
-from dirichlet_cli.society.engine.roster import Entry, Roster
+from dirichlet_cli.society.engine.roster import Reporter, Roster
 from dirichlet_cli.society.engine.rounding import Unpinned
-from dirichlet_cli.society.results.summary import Reporter
+from dirichlet_cli.society.engine.tally import Entry
 
 if TYPE_CHECKING:
+    from dirichlet_cli.core.arrays import Array
     from dirichlet_cli.society.engine.block import Block
 
 _LINES_AT_ONCE = 1000
@@ -22,7 +23,7 @@ _MOST_ALONE = 10_000
 """More types than this repay starting threads."""
 
 
-class Form(NamedTuple):
+class LineForm(NamedTuple):
     """How a format lays out a type."""
 
     starts: Callable[[Sequence[str | None]], Iterable[str]]
@@ -34,7 +35,7 @@ class Form(NamedTuple):
     """What follows the weight where the counts are not known."""
 
 
-def lines(roster: Roster, form: Form, reporter: Reporter | None = None) -> Iterator[list[str]]:
+def lines(roster: Roster, form: LineForm, reporter: Reporter | None = None) -> Iterator[list[str]]:
     """In order, some at a time."""
     block, singles, rest = roster.block, roster.singles, iter(roster)
     if block and len(block) >= _FEWEST_FOR_ARRAYS and not (reporter and reporter.places is not None):
@@ -54,21 +55,30 @@ def lines(roster: Roster, form: Form, reporter: Reporter | None = None) -> Itera
         yield _entry_lines(some, form, reporter)
 
 
-def _entry_lines(entries: Sequence[Entry], form: Form, reporter: Reporter | None) -> list[str]:
-    def numbers(entry: Entry) -> str:
-        if isinstance(entry.evidence, Unpinned):
+def numbers_of(entry: Entry, reporter: Reporter | None) -> list[list[str]] | None:
+    """Its counts, or its p and then its b. None if its counts are not known."""
+    if isinstance(entry.evidence, Unpinned):
+        return None
+    if reporter is None:
+        return [list(map(str, entry.evidence.counts))]
+    p, b = reporter.report(entry.evidence.numerators)
+    return [list(map(str, p)), [str(b)]]
+
+
+def _entry_lines(entries: Sequence[Entry], form: LineForm, reporter: Reporter | None) -> list[str]:
+    def after_the_start(entry: Entry) -> str:
+        if (numbers := numbers_of(entry, reporter)) is None:
             return f"{entry.weight}{form.unpinned}"
-        vector, *b = reporter.report(entry.evidence.counts) if reporter else [entry.evidence.counts]
-        fields = [entry.weight, form.comma.join(map(str, vector)), *b]
-        return "".join([f"{field}{gap}" for field, gap in zip(fields, form.gaps, strict=True)])
+        fields = [str(entry.weight), *map(form.comma.join, numbers)]
+        return "".join(map(add, fields, form.gaps))
 
-    return list(map(add, form.starts([entry.name for entry in entries]), map(numbers, entries)))
+    return list(map(add, form.starts([entry.name for entry in entries]), map(after_the_start, entries)))
 
 
-def _block_lines(block: "Block", form: Form, reporter: Reporter | None) -> tuple[list[int], list[str]]:
+def _block_lines(block: "Block", form: LineForm, reporter: Reporter | None) -> tuple[list[int], list[str]]:
     from dirichlet_cli.output.fraction_lines import lines_of
 
-    fields = [(block.counts, block.divisors)]
+    fields: list[tuple[Array, Array]] = [(block.counts, block.divisors)]
     if reporter:
         alpha, sums, b_top, b_bottom = reporter.word_prior.report_of(block.counts)
         fields = [(alpha, sums), (b_top, b_bottom)]

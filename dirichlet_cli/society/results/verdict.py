@@ -1,58 +1,144 @@
-"""The tables of `dagg verify-truthful` and `dagg score`."""
+"""The result of `dagg verify-truthful`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import IO
 
-from rich.console import Console
-from rich.text import Text
-
-from dirichlet_cli.core.job import Run
 from dirichlet_cli.core.numbers import brief
-from dirichlet_cli.core.wording import counted, listed
-from dirichlet_cli.output import terminal as parts
+from dirichlet_cli.core.wording import counted, listed, shortened
+from dirichlet_cli.output.description import (
+    Description,
+    Fact,
+    Facts,
+    JsonLine,
+    Kind,
+    Listing,
+    Marked,
+    Page,
+    PageColumn,
+    Rows,
+    Sentence,
+)
 from dirichlet_cli.society.engine.recovery import Report
-from dirichlet_cli.society.engine.truthfulness import TypeVerdict, Verdict
-from dirichlet_cli.society.results.summary import Settlement
+from dirichlet_cli.society.engine.rules import Rule
+from dirichlet_cli.society.engine.truthfulness import Counterexample, Searched, TypeVerdict
+from dirichlet_cli.society.results.summary import Summary, reading_facts
 
-_MOST_VERDICT_ROWS = 20
-
-
-def show_verdicts(run: Run[Verdict], stream: IO[str]) -> None:
-    console = parts.console_on(stream)
-    for verdict in run.results:
-        if verdict.summary:
-            console.print(parts.title(verdict.summary), end="\n\n")
-        _show_types(console, verdict.types)
-        is_last = verdict is run.results[-1]
-        parts.show_facts(console, _verdict_facts(verdict) + [parts.time_fact([run])] * is_last)
-        console.print(Text("\n").append(_conclusion(verdict)), end="\n" if is_last else "\n\n")
+_MOST_ROWS = 20
 
 
-def _show_types(console: Console, types: Sequence[TypeVerdict]) -> None:
-    if len(types) > _MOST_VERDICT_ROWS:
-        types = sorted(types, key=lambda each: Decimal(each.cheapest.regret if each.cheapest else "inf"))
-    table = parts.new_table()
-    parts.add_text_column(table, "type")
-    parts.add_number_column(table, "honest score")
-    parts.add_text_column(table, "cheapest lie")
-    parts.add_number_column(table, "its cost")
-    for name, honest, cheapest in types[:_MOST_VERDICT_ROWS]:
-        lie, cost = (cheapest.lie, _short(cheapest.regret)) if cheapest else ("none: that is the truth", "0")
-        table.add_row(parts.label(name), _short(honest), parts.label(lie), cost)
-    parts.show(console, table)
+@dataclass(kw_only=True)
+class Verdict(Searched):
+    """Whether a rule makes honesty the best strategy, as far as the lies that were tried can tell."""
+
+    rule: Rule
+    scope: str
+    """Which types were checked."""
+    tried: str
+    """Which lies were tried."""
+    is_price: bool
+    """Whether that was only one given misreport."""
+    summary: Summary | None
+
+    @property
+    def truthful(self) -> bool | None:
+        """None if no type was pinned, or if only one misreport was tried and lost, which settles nothing."""
+        if self.counterexample:
+            return False
+        return True if self.types and not self.is_price else None
+
+
+class VerdictDescription(Description[Verdict]):
+    def json(self, result: Verdict) -> Iterator[JsonLine]:
+        line = result.summary.json_question() if result.summary else {}
+        line |= {
+            "truthful": result.truthful,
+            "rule": result.rule.name,
+            "types": len(result.types),
+            "deviations": result.deviations,
+            "smallest_regret": result.smallest and result.smallest.regret,
+            "stake": result.stake,
+            "counterexample": result.counterexample and _counterexample_json(result.counterexample),
+            "checked": result.scope,
+            "tried": result.tried,
+        }
+        if result.is_price:
+            line["prices"] = [{"type": each.type, "regret": _regret(each)} for each in result.types]
+        yield line | (result.summary.json_reading() if result.summary else {})
+
+    def rows(self) -> Rows:
+        columns: dict[str, Kind] = {
+            "question": "text",
+            "type": "text",
+            "honest_score": "exact",
+            "cheapest_lie": "text",
+            "regret": "exact",
+        }
+        rows = (
+            {
+                "question": result.summary and result.summary.question,
+                "type": each.type,
+                "honest_score": each.honest_score,
+                "cheapest_lie": each.cheapest and each.cheapest.lie,
+                "regret": _regret(each),
+            }
+            for result in self.results
+            for each in result.types
+        )
+        return Rows.of(columns, rows)
+
+    def page(self, width: int) -> Page:
+        for verdict in self.results:
+            if verdict.summary:
+                yield verdict.summary.title
+            yield _listing(verdict.types)
+            yield Facts(_facts(verdict), with_time=verdict is self.results[-1])
+            yield _conclusion(verdict)
+
+
+def _regret(member: TypeVerdict) -> str:
+    return member.cheapest.regret if member.cheapest else "0"
 
 
 def _short(decimal: str) -> str:
     return decimal if "inf" in decimal else f"{Decimal(decimal):.6g}"
 
 
-def _verdict_facts(verdict: Verdict) -> list[tuple[str, str]]:
+def _counterexample_json(found: Counterexample) -> dict[str, object]:
+    return {
+        "type": found.price.type,
+        "counts": list(map(str, found.counts)),
+        "truth": _report_json(found.truth),
+        "lie": _report_json(found.lie),
+        "kind": found.price.lie,
+        "regret": found.price.regret,
+    }
+
+
+def _report_json(report: Report) -> dict[str, object]:
+    return {"p": list(map(str, report.p)), "b": str(report.b)}
+
+
+def _listing(types: Sequence[TypeVerdict]) -> Listing:
+    if len(types) > _MOST_ROWS:
+        types = sorted(types, key=lambda each: Decimal(each.cheapest.regret if each.cheapest else "inf"))
+    rows = []
+    for name, honest, cheapest in types[:_MOST_ROWS]:
+        lie, cost = (cheapest.lie, _short(cheapest.regret)) if cheapest else ("none: that is the truth", "0")
+        rows.append([shortened(name), _short(honest), shortened(lie), cost])
+    columns = [
+        PageColumn("type", "text"),
+        PageColumn("honest score"),
+        PageColumn("cheapest lie", "text"),
+        PageColumn("its cost"),
+    ]
+    return Listing(columns, rows)
+
+
+def _facts(verdict: Verdict) -> list[Fact]:
     facts = []
-    if len(verdict.types) > _MOST_VERDICT_ROWS:
-        facts.append(
-            ("shown", f"the {_MOST_VERDICT_ROWS} types with the cheapest lies; --format csv has them all")
-        )
+    if len(verdict.types) > _MOST_ROWS:
+        facts.append(("shown", f"the {_MOST_ROWS} types with the cheapest lies; --format csv has them all"))
     facts += [
         ("rule", f"{verdict.rule.name}: {verdict.rule.formula}"),
         ("judged", "the rule, not the agents: no report shows whether its sender was honest"),
@@ -62,49 +148,33 @@ def _verdict_facts(verdict: Verdict) -> list[tuple[str, str]]:
     if verdict.rule.guarantee:
         facts.append(("by proof", verdict.rule.guarantee))
     if (smallest := verdict.smallest) and verdict.stake and not verdict.counterexample:
-        cost = f"claiming {smallest.lie} costs {parts.label(smallest.type).plain} {_short(smallest.regret)}"
+        cost = f"claiming {smallest.lie} costs {shortened(smallest.type)} {_short(smallest.regret)}"
         facts.append(("stake", f"{cost}; a stake of {verdict.stake} makes that one unit"))
     if found := verdict.counterexample:
         facts += [("the truth", _report(found.truth)), ("the lie", _report(found.lie))]
-    return facts + parts.reading_facts([verdict.summary] if verdict.summary else [])
+    return facts + reading_facts([verdict.summary] if verdict.summary else [])
 
 
 def _report(report: Report) -> str:
     return f"p = ({listed(map(brief, report.p))}), b = {brief(report.b)}"
 
 
-def _conclusion(verdict: Verdict) -> Text:
+def _conclusion(verdict: Verdict) -> Sentence:
     if found := verdict.counterexample:
         name, lie, regret = found.price
         effect = "loses nothing" if regret == "0" else f"gains {_short(regret.removeprefix('-'))}"
-        return Text.assemble(
-            ("The rule is not truthful", "bold red"), ": ", parts.label(name), f" {effect} by claiming {lie}."
+        return Sentence(
+            [Marked("The rule is not truthful", "bad"), f": {shortened(name)} {effect} by claiming {lie}."]
         )
     if not verdict.deviations:
-        return Text("No lie was tried.", "bold yellow")
+        return Sentence([Marked("No lie was tried.", "doubtful")])
     if verdict.is_price:
-        return Text("The misreport loses in expectation. One lie settles nothing about the rule.", "bold")
-    return Text.assemble(
-        ("The rule is truthful", "bold green"), ": every lie that was tried loses in expectation."
-    )
-
-
-def show_settlements(run: Run[Settlement], stream: IO[str]) -> None:
-    console = parts.console_on(stream)
-    for settlement, types in parts.first_rows(console, [(each, each.types) for each in run.results]):
-        samples = f"samples {listed(parts.label(sample).plain for sample in settlement.samples)}"
-        console.print(
-            parts.heading(settlement.file, settlement.question, settlement.rule, samples), end="\n\n"
+        return Sentence(
+            [
+                Marked("The misreport loses in expectation.", "strong"),
+                " One lie settles nothing about the rule.",
+            ]
         )
-        table = parts.new_table()
-        parts.add_text_column(table, "type")
-        for header in ["score", "payment to each"][: 2 if types[0].payment else 1]:
-            parts.add_number_column(table, header)
-        for name, place, score, payment in types:
-            table.add_row(parts.label(name or place), score, *([payment] if payment else []))
-        parts.show(console, table)
-        if settlement.total_owed and settlement.worst_payment:
-            worst = f"{settlement.worst_payment} to one agent, with other samples"
-            parts.show_facts(console, [("total owed", settlement.total_owed), ("worst case", worst)])
-    omitted = sum(len(each.types) for each in run.results) - parts.MOST_ROWS
-    parts.show_facts(console, [*parts.omitted_fact(omitted, "type"), parts.time_fact([run])])
+    return Sentence(
+        [Marked("The rule is truthful", "good"), ": every lie that was tried loses in expectation."]
+    )

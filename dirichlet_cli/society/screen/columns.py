@@ -8,13 +8,15 @@ import numpy as np
 
 from dirichlet_cli.core.arrays import Array, times
 from dirichlet_cli.society.engine.block import Block
-from dirichlet_cli.society.read.records import Heading, Record
+from dirichlet_cli.society.models import Heading
+from dirichlet_cli.society.read.records import WEIGHTS, Record
 from dirichlet_cli.tables.tokeniser.cells import Cells
 from dirichlet_cli.tables.tokeniser.numbers import FRACTION, Numbers
 
 
 @dataclass(frozen=True)
 class Columns:
+    size: int
     headings: Sequence[Heading]
     heading_bounds: Array
     """The rows of headings[i] are those from heading_bounds[i] up to heading_bounds[i + 1]."""
@@ -32,7 +34,7 @@ class Columns:
 
     @property
     def weighting(self) -> str | None:
-        return next((field for field in ("mass", "agents") if field in self.numbers), None)
+        return next((field for field in WEIGHTS if field in self.numbers), None)
 
     @cached_property
     def weights(self) -> Numbers:
@@ -64,9 +66,8 @@ class Columns:
         bottoms = weights.whole_bottoms()
         return Block(self.positions[self.rows[some]], names, times(weights.top, 1), bottoms, counts, divisors)
 
-    def headings_of(self, some: Array) -> list[Heading]:
-        indices = self.heading_bounds.searchsorted(self.rows[some], "right") - 1
-        return [self.headings[index] for index in indices.tolist()]
+    def records(self) -> Iterator[Record]:
+        return self.records_except(self.rows[:0])
 
     def records_except(self, done: Array) -> Iterator[Record]:
         left = np.ones(len(self.positions), bool)

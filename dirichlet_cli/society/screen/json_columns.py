@@ -5,21 +5,21 @@ another type has the same structure if it has the same bytes everywhere but in i
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dirichlet_cli.core.arrays import Array
+from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.core.labels import cleaned
 from dirichlet_cli.society.read.documents import parse
+from dirichlet_cli.society.read.json import JsonBatch
 from dirichlet_cli.society.read.records import Record
+from dirichlet_cli.society.read.unknown import refuse_numbers
 from dirichlet_cli.society.screen.columns import Columns
-from dirichlet_cli.tables.header import refuse_numbers
 from dirichlet_cli.tables.tokeniser.cells import QUOTE, Bytes, Cells, Grid
 from dirichlet_cli.tables.tokeniser.numbers import read_numbers
-
-if TYPE_CHECKING:
-    from dirichlet_cli.society.read.json import JsonReader, Section
 
 _SCALAR = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[^\s{}\[\],:"]++')
 _NOT_AT_A_SCALARS_END = np.array([code in b"[{}] \t\n" for code in range(256)])
@@ -70,7 +70,15 @@ class _Template(NamedTuple):
         return (rows, values) if fits.all() else (rows[fits], values[:, fits])
 
 
-def json_columns(sections: Sequence["Section"], reader: "JsonReader") -> Columns | None:
+def json_columns(batch: JsonBatch) -> Columns | None:
+    try:
+        return _columns(batch) if batch.is_raw else None
+    except InputError:
+        return None  # the ordinary reader says why, and where
+
+
+def _columns(batch: JsonBatch) -> Columns | None:
+    sections, reader = batch.sections, batch.reader
     types = sections[0].types if len(sections) == 1 else [raw for each in sections for raw in each.types]
     data = b"\0".join([*types, b""])
     # An escaped quote would upset the counting of quotes. A type that has one is left to the ordinary reader.
@@ -80,10 +88,8 @@ def json_columns(sections: Sequence["Section"], reader: "JsonReader") -> Columns
         return None
     grid = Grid.split(Bytes(data, _label), b",:", b"\0", quoted=True)
     template = _Template.of(grid, bytes(types[0]))
-    vector, fields = (
-        reader.layout.vector,
-        reader.arranged(sections[0].heading, reader.type_fields(template.numbered)),
-    )
+    vector = reader.vector
+    fields = reader.arranged(sections[0].heading, reader.type_fields(template.numbered))
     slots = {name: int(slot) for name, slot in fields.items() if isinstance(slot, str)}
     shares = fields.get(vector)
     is_flat = isinstance(shares, list) and all(isinstance(slot, str) for slot in shares)
@@ -109,6 +115,7 @@ def json_columns(sections: Sequence["Section"], reader: "JsonReader") -> Columns
         yield reader.record(heading, int(positions[row]), types[row], is_raw=True)
 
     return Columns(
+        size=batch.size,
         headings=[heading for heading, _, _ in sections],
         heading_bounds=heading_bounds,
         positions=positions,
@@ -134,4 +141,5 @@ def _are_labels(values: Cells) -> Array:
 
 
 def _label(cell: bytes) -> str | None:
-    return parse(cell.decode()) or None
+    value = parse(cell.decode())
+    return cleaned(value) if isinstance(value, str) else None

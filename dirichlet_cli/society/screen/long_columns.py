@@ -1,25 +1,39 @@
 """A large long table of counts as columns, if it is sound. The ordinary reader words every fault."""
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dirichlet_cli.core.arrays import Array, compact, first_rows
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.society.read.records import Heading, Record
+from dirichlet_cli.society.models import Heading
+from dirichlet_cli.society.read.csv import CsvFields
+from dirichlet_cli.society.read.long_counts import shared_outcomes
+from dirichlet_cli.society.read.records import WEIGHTS, Record, Remarks
 from dirichlet_cli.society.screen.columns import Columns
-from dirichlet_cli.tables.table import Row
 from dirichlet_cli.tables.tokeniser.cells import Cells
 from dirichlet_cli.tables.tokeniser.coded import Coded
+from dirichlet_cli.tables.tokeniser.column_reader import ColumnReader, Values
 from dirichlet_cli.tables.tokeniser.csv_grid import table_numbers
 from dirichlet_cli.tables.tokeniser.numbers import Numbers
-from dirichlet_cli.tables.tokeniser.table_columns import Values, WholeTable
 
-if TYPE_CHECKING:
-    from dirichlet_cli.society.read.csv import TableFields
 
-_WEIGHTS = ("mass", "agents")
+class LongColumnsReader:
+    """The whole table is one batch."""
+
+    def __init__(self, remarks: Remarks, columns: Columns) -> None:
+        self.remarks, self._columns = remarks, columns
+
+    @classmethod
+    def of(cls, fields: CsvFields, exact_labels: bool) -> "LongColumnsReader | None":
+        if not (types := _long_types(fields)):
+            return None
+        heading = fields.heading(shared_outcomes(types.outcomes, types.listed, exact_labels))
+        return cls(fields.remarks, types.columns(heading, fields.text.source.size))
+
+    def batches(self) -> Iterator[Columns]:
+        yield self._columns
 
 
 class LongTypes(NamedTuple):
@@ -34,7 +48,7 @@ class LongTypes(NamedTuple):
     """The outcomes that each question has rows for."""
     weights: dict[str, Numbers]
 
-    def columns(self, heading: Heading) -> Columns:
+    def columns(self, heading: Heading, size: int) -> Columns:
         def record(row: int) -> Iterator[Record]:
             fields: dict[str, Any] = {field: cells.at(row) or None for field, cells in self.fields.items()}
             fields |= {field: numbers[row : row + 1].stated()[0] for field, numbers in self.weights.items()}
@@ -44,6 +58,7 @@ class LongTypes(NamedTuple):
             return np.broadcast_to(np.array(value, kind), self.counts.shape)
 
         return Columns(
+            size=size,
             headings=[heading],
             heading_bounds=np.array([0, len(self.lines)]),
             positions=self.lines,
@@ -60,24 +75,19 @@ class LongTypes(NamedTuple):
         )
 
 
-def long_types(fields: "TableFields") -> LongTypes | None:
-    def is_data(row: Row) -> bool:
-        read = fields.read(row)
-        if read and read[1]:
-            raise read[1]
-        return read is not None
-
-    known = fields.header.fields
-    whole = WholeTable(fields.table, [known["count"]], lambda read, _: read.wholes(), is_data)
+def _long_types(fields: CsvFields) -> LongTypes | None:
+    known, reader = fields.header.fields, ColumnReader(fields.text, lambda numbers, _: numbers.wholes())
     try:
-        lines, columns = whole.read(in_order_of_labels=False)
+        lines, columns = reader.read(in_order_of_labels=False)
     except InputError:
+        return None
+    if any(map(fields.read, reader.comments)):
         return None
     counts, texts = columns[known["count"]], {field: columns[index] for field, index in known.items()}
     labels = {field: cells for field, cells in texts.items() if isinstance(cells, Coded)}
     assert isinstance(counts, Values)
     outcome, name = labels.pop("outcome"), labels["name"]
-    weights = {field: labels.pop(field) for field in _WEIGHTS if field in labels}
+    weights = {field: labels.pop(field) for field in WEIGHTS if field in labels}
     is_readable = len(weights) < 2 and all(_weights(cells).readable.all() for cells in weights.values())
     if not len(lines) or len(counts.odd_rows) or "" in outcome.labels or "" in name.labels or not is_readable:
         return None

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dirichlet_cli.core.arrays import Array
-from dirichlet_cli.tables.table import Lines, label_in, loose_cells
+from dirichlet_cli.core.labels import label_in
+from dirichlet_cli.tables.csv_text import CsvBlock, loose_cells
 from dirichlet_cli.tables.tokeniser.cells import QUOTE, Bytes, Cells, Grid
 from dirichlet_cli.tables.tokeniser.numbers import Numbers, read_numbers
 
@@ -22,7 +23,7 @@ class CsvGrid(NamedTuple):
     has_spaces: bool
 
     @classmethod
-    def of(cls, block: Lines, separator: str, width: int) -> "CsvGrid | None":
+    def of(cls, block: CsvBlock, separator: str, width: int) -> "CsvGrid | None":
         """None where only the standard library can tell the rows."""
         text, has_quotes = Bytes(block.text.encode(), partial(_label, separator)), '"' in block.text
         if has_quotes and not _quotes_are_regular(text, separator):
@@ -51,9 +52,9 @@ class CsvGrid(NamedTuple):
             cells.stripped() if self.has_spaces else cells, self.has_quotes or self.separator != ","
         )
 
-    def row(self, number: int) -> Lines:
+    def row(self, number: int) -> CsvBlock:
         start, end = self.grid.bounds[self.grid.row_bounds[number : number + 2]]
-        return Lines(self.grid.text.data[start + 1 : end + 1].decode(), int(self.lines[number]))
+        return CsvBlock(self.grid.text.data[start + 1 : end + 1].decode(), int(self.lines[number]))
 
 
 def _label(separator: str, cell: bytes) -> str | None:

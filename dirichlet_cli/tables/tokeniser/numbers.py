@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dirichlet_cli.core.arrays import Array, times
+from dirichlet_cli.core.arrays import Array, Floats, Mask, Words, times
 from dirichlet_cli.core.numbers import Stated
 from dirichlet_cli.tables.tokeniser.cells import Bytes, Cells
 
@@ -28,10 +28,10 @@ _EACH_BYTE = 0x0101010101010101
 class Numbers:
     """top / bottom for a fraction; top / 10^places for a decimal, whose bottom is 1."""
 
-    top: Array
-    bottom: Array
+    top: Words
+    bottom: Words
     places: Array
-    readable: Array
+    readable: Mask
 
     def __getitem__(self, index: Any) -> "Numbers":
         return Numbers(self.top[index], self.bottom[index], self.places[index], self.readable[index])
@@ -40,7 +40,7 @@ class Numbers:
         return Numbers(self.top.ravel(), self.bottom.ravel(), self.places.ravel(), self.readable.ravel())
 
     @property
-    def is_decimal(self) -> Array:
+    def is_decimal(self) -> Mask:
         return np.not_equal(self.places, FRACTION)
 
     def stated(self) -> list[Stated]:
@@ -51,21 +51,21 @@ class Numbers:
             )
         ]
 
-    def wholes(self) -> tuple[Array, Array]:
+    def wholes(self) -> tuple[Words, Mask]:
         """The values, and where they are whole, as 7 and 7.0 are."""
         if not self.places.any():
             return self.top, np.ones(self.top.shape, bool)
         values, rest = np.divmod(self.top, POWERS_OF_TEN.take(self.places, mode="clip"))
         return values, (rest == 0) & (self.places >= 0) & (self.places <= MOST_DIGITS)
 
-    def floats(self) -> Array:
+    def floats(self) -> Floats:
         """Each within four units in the last place."""
         values: Array = self.top / self.bottom
         if self.places.max(initial=0) > 0:
             values /= _FLOAT_POWERS_OF_TEN.take(self.places, mode="clip")
         return values
 
-    def nearest_floats(self) -> tuple[Array, Array]:
+    def nearest_floats(self) -> tuple[Floats, Mask]:
         """The nearest doubles, and where they are that: wherever the denominator is itself a double."""
         top = np.minimum(self.top, 10**MOST_DIGITS).astype(float)
         bottom = self.bottom * _FLOAT_POWERS_OF_TEN[: _EXACT_PLACES + 1].take(self.places, mode="clip")
@@ -82,7 +82,7 @@ class Numbers:
         powers = np.array([10**places for places in range(int(self.places.max(initial=0)) + 1)], object)
         return times(self.bottom, times(powers, 1).take(self.places, mode="clip"))
 
-    def denominators(self) -> Array:
+    def denominators(self) -> Words:
         """The whole denominator, or 0 where it does not fit in 64 bits."""
         if self.places.max(initial=0) <= 0:
             return self.bottom
@@ -125,7 +125,7 @@ def read_numbers(cells: Cells, decimal_comma: bool) -> Numbers:
             np.where(is_fraction, FRACTION, places).astype(np.int16),
         )
     readable &= (end == ends) & (bottom > 0)
-    arrays = top, np.maximum(bottom, 1), places, readable
+    arrays: tuple[Array, ...] = top, np.maximum(bottom, 1), places, readable
     return Numbers(*(array.reshape(cells.starts.shape) for array in arrays))
 
 

@@ -30,6 +30,9 @@ class BaseRateModel(Model):
     def predict(self, panel: Panel) -> Array:
         return pools.bayes(panel, self.floor, np.array(self.log_base_rate))
 
+    def floors_in_use(self) -> Array:
+        return pools.bayes_floors(self.floor, np.array(self.log_base_rate))
+
     def facts(self) -> list[Fact]:
         rates = zip(self.outcomes, pools.softmax(np.array(self.log_base_rate)), strict=True)
         return [

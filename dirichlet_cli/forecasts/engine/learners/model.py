@@ -1,7 +1,7 @@
 """The interface of the learners. A model's fields are its file."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Collection, Iterator, Sized
 from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -16,11 +16,11 @@ Fact = tuple[str, str]
 Coefficient = Annotated[float, Field(ge=-1e12, le=1e12)]
 
 
-class Part(BaseModel):
+class Stored(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class Model(Part):
+class Model(Stored):
     """An aggregator that was learned from a history."""
 
     format: Literal["dagg-model"]
@@ -59,9 +59,13 @@ class Model(Part):
         """Where the history contradicts what the method assumes."""
         return iter(())
 
-    def strangers(self, forecasters: Iterable[str]) -> list[str]:
-        """Those whom the model would weigh by their record, if it had one of them."""
-        return []
+    def floors_in_use(self) -> Array | float:
+        """What probabilities are raised to under a logarithm, for all outcomes or one array row for each."""
+        return self.floor
+
+    def known_forecasters(self) -> Collection[str] | None:
+        """Those whom it weighs by their record. None if it treats all alike."""
+        return None
 
     def by_outcome(self) -> list[Sized]:
         """The lists that need one value for each outcome."""

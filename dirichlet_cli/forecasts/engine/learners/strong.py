@@ -10,7 +10,7 @@ from pydantic import Field
 from dirichlet_cli.core.arrays import Array
 from dirichlet_cli.forecasts.engine import pools
 from dirichlet_cli.forecasts.engine.learners.assumptions import doubts_about_independence
-from dirichlet_cli.forecasts.engine.learners.model import Coefficient, Fact, Model, Part
+from dirichlet_cli.forecasts.engine.learners.model import Coefficient, Fact, Model, Stored
 from dirichlet_cli.forecasts.engine.learners.moment import log_prior_odds
 from dirichlet_cli.forecasts.engine.panel import History, Panel
 from dirichlet_cli.forecasts.engine.sample_size import fewest_voters, vote_margin
@@ -18,7 +18,7 @@ from dirichlet_cli.forecasts.engine.scores import one_hot
 from dirichlet_cli.forecasts.engine.settings import Settings
 
 
-class Vote(Part):
+class Vote(Stored):
     log_odds: Coefficient = Field(
         description="ln ρ. A forecast votes for the side of ρ that its odds are on."
     )

@@ -1,6 +1,6 @@
 """A stack of simple aggregators, mixed by how they did on questions that they had not seen."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Collection, Sized
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -9,15 +9,15 @@ from pydantic import Field
 from dirichlet_cli.core.arrays import Array
 from dirichlet_cli.forecasts.engine import pools
 from dirichlet_cli.forecasts.engine.learners.auto import summary
-from dirichlet_cli.forecasts.engine.learners.auto.members import AnyMember, recipes
+from dirichlet_cli.forecasts.engine.learners.auto.members import AnyMember, fitters
 from dirichlet_cli.forecasts.engine.learners.auto.mixing import mix
 from dirichlet_cli.forecasts.engine.learners.auto.view import LIMIT, Lesson, View
-from dirichlet_cli.forecasts.engine.learners.model import Fact, Model, Part
+from dirichlet_cli.forecasts.engine.learners.model import Fact, Model, Stored
 from dirichlet_cli.forecasts.engine.panel import History, Panel
 from dirichlet_cli.forecasts.engine.settings import Settings
 
 
-class Ingredient(Part):
+class Ingredient(Stored):
     share: float = Field(gt=0, le=1)
     member: AnyMember
 
@@ -42,11 +42,11 @@ class Auto(Model):
     @classmethod
     def fit(cls, history: History, settings: Settings) -> dict[str, Any]:
         lesson = Lesson.of(history, settings.floor)
-        candidates = recipes(lesson)
+        candidates = fitters(lesson)
         shares = mix(history, candidates, settings.floor).tolist()
         ingredients = [
-            Ingredient(share=share, member=recipe(lesson))
-            for recipe, share in zip(candidates, shares, strict=True)
+            Ingredient(share=share, member=fitter(lesson))
+            for fitter, share in zip(candidates, shares, strict=True)
             if share
         ]
         return {
@@ -81,5 +81,5 @@ class Auto(Model):
     def facts(self) -> list[Fact]:
         return summary.facts([(each.share, each.member) for each in self.mix], self.records, self.outcomes)
 
-    def strangers(self, forecasters: Iterable[str]) -> list[str]:
-        return [name for name in forecasters if name not in self.records]
+    def known_forecasters(self) -> Collection[str]:
+        return self.records

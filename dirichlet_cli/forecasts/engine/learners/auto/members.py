@@ -13,7 +13,7 @@ from dirichlet_cli.forecasts.engine.learners import empirical
 from dirichlet_cli.forecasts.engine.learners.auto import logit
 from dirichlet_cli.forecasts.engine.learners.auto.view import Lesson, PoolName, View
 from dirichlet_cli.forecasts.engine.learners.base_rate import implied_log_base_rate
-from dirichlet_cli.forecasts.engine.learners.model import Coefficient, Part
+from dirichlet_cli.forecasts.engine.learners.model import Coefficient, Stored
 
 Trust = Annotated[float, Field(ge=0, le=10, description="A forecaster's weight is exp(trust × record).")]
 
@@ -25,7 +25,7 @@ _PROFILE_PRIOR = 4
 """The mean counts as this many past questions of each profile."""
 
 
-class Pool(Part):
+class Pool(Stored):
     """A fixed pool, with weights from the records."""
 
     kind: Literal["pool"] = "pool"
@@ -39,7 +39,7 @@ class Pool(Part):
         return []
 
 
-class Calibrated(Part):
+class Calibrated(Stored):
     """ln f = power·ln(weighted geometric pool) + stretch·mean + offsets + Σ slope·(forecast − mean)/√n."""
 
     kind: Literal["calibrated"] = "calibrated"
@@ -54,7 +54,11 @@ class Calibrated(Part):
         cls, lesson: Lesson, trust: float, with_offsets: bool, slopes: float | None = None
     ) -> "Calibrated":
         start, terms = _calibration(lesson.view, trust, with_offsets, slopes is not None)
-        deviations = [_POWER, _STRETCH, *[_OFFSET] * with_offsets, *([slopes] if slopes else [])]
+        deviations = [_POWER, _STRETCH]
+        if with_offsets:
+            deviations.append(_OFFSET)
+        if slopes:
+            deviations.append(slopes)
         (power,), (stretch,), *rest = logit.fitted(start, terms, deviations, lesson.history.truth)
         return cls(
             trust=trust,
@@ -89,7 +93,7 @@ def _calibration(
     return start, terms
 
 
-class Product(Part):
+class Product(Stored):
     """The `bayes` pool. Its base rate is fitted by log loss, which is convex."""
 
     kind: Literal["independent"] = "independent"
@@ -112,14 +116,14 @@ class Product(Part):
         return [self.log_base_rate]
 
 
-class Table(Part):
+class ProfileTable(Stored):
     """What followed the same profile before, shrunk towards the mean."""
 
     kind: Literal["empirical"] = "empirical"
     profiles: empirical.Profiles
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> "Table":
+    def fit(cls, lesson: Lesson) -> "ProfileTable":
         return cls(profiles=empirical.tabulate(lesson.history))
 
     def predict(self, view: View) -> Array:
@@ -130,19 +134,19 @@ class Table(Part):
         return list(self.profiles.values())
 
 
-Member = Pool | Calibrated | Product | Table
+Member = Pool | Calibrated | Product | ProfileTable
 AnyMember = Annotated[Member, Field(discriminator="kind")]
-Recipe = Callable[[Lesson], Member]
+Fitter = Callable[[Lesson], Member]
 
 
-def _pool(name: PoolName, trust: float) -> Recipe:
+def _pool(name: PoolName, trust: float) -> Fitter:
     return lambda _: Pool(pool=name, trust=trust)
 
 
-def recipes(lesson: Lesson) -> list[Recipe]:
+def fitters(lesson: Lesson) -> list[Fitter]:
     """The first is the plain mean, and the second the cautious member that a short history leans on."""
     profiles = len(np.unique(empirical.digests(lesson.history.panel)))
-    return [
+    always: list[Fitter] = [
         _pool("mean", 0),
         _pool("median", _TRUSTS[1]),
         _pool("median", 0),
@@ -156,5 +160,5 @@ def recipes(lesson: Lesson) -> list[Recipe]:
         ),
         *(partial(Calibrated.fit, trust=0, with_offsets=True, slopes=slopes) for slopes in _SLOPES),
         Product.fit,
-        *[Table.fit] * (profiles < 0.8 * len(lesson.history)),
     ]
+    return [*always, ProfileTable.fit] if profiles < 0.8 * len(lesson.history) else always

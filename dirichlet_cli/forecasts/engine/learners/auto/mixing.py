@@ -6,7 +6,7 @@ import numpy as np
 
 from dirichlet_cli.core.arrays import Array
 from dirichlet_cli.forecasts.engine import pools
-from dirichlet_cli.forecasts.engine.learners.auto.members import Recipe
+from dirichlet_cli.forecasts.engine.learners.auto.members import Fitter
 from dirichlet_cli.forecasts.engine.learners.auto.view import Lesson
 from dirichlet_cli.forecasts.engine.panel import History
 from dirichlet_cli.forecasts.engine.scores import brier, one_hot, squared_length
@@ -25,16 +25,16 @@ _RESAMPLES = 30
 _LEAST_SHARE = 0.01
 
 
-def mix(history: History, recipes: Sequence[Recipe], floor: float) -> Array:
+def mix(history: History, fitters: Sequence[Fitter], floor: float) -> Array:
     errors, tested = [], 0
     for split in _splits(history):
         lesson = Lesson.of(history.only(split.train), floor)
         view = lesson.view_of(history.panel.only(split.test))
         happened = one_hot(history.truth[split.test], len(history.outcomes))
-        errors.append(np.array([recipe(lesson).predict(view) for recipe in recipes]) - happened)
+        errors.append(np.array([fitter(lesson).predict(view) for fitter in fitters]) - happened)
         if (tested := tested + happened.shape[1]) >= _ENOUGH_TESTED:
             break
-    mean, cautious = np.eye(len(recipes))[:2]
+    mean, cautious = np.eye(len(fitters))[:2]
     if not errors:
         return np.asarray(mean)
     shares = _best_shares(

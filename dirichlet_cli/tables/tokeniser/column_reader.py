@@ -1,15 +1,16 @@
 """A whole table as columns, for the layouts in which rows that belong together may lie anywhere."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
 
 from dirichlet_cli.core.arrays import Array
+from dirichlet_cli.core.labels import label_in
 from dirichlet_cli.core.threads import in_order
-from dirichlet_cli.tables.table import Lines, Row, Table, label_in
+from dirichlet_cli.tables.csv_text import CsvBlock, CsvText, Row
 from dirichlet_cli.tables.tokeniser.cells import Cells
 from dirichlet_cli.tables.tokeniser.codebook import Codebook
 from dirichlet_cli.tables.tokeniser.coded import Coded, in_label_order
@@ -83,20 +84,17 @@ class _Growing:
         return Values.joined(self._odd)._replace(values=self.array)
 
 
-class WholeTable:
-    def __init__(
-        self, table: Table, numeric: Collection[int], convert: Convert, is_data: Callable[[Row], bool]
-    ) -> None:
-        """`is_data` judges each row that the standard library has to read, and may refuse it."""
-        self._table, self._convert, self._is_data = table, convert, is_data
-        self._width = table.width
-        texts = [index for index in range(self._width) if index not in numeric]
+class ColumnReader:
+    def __init__(self, text: CsvText, convert: Convert) -> None:
+        self._text, self._convert, self._width = text, convert, text.width
+        self.comments: list[Row] = []
+        texts = [index for index in range(self._width) if index not in text.numeric]
         self._numbers: dict[int, dict[str | None, int]] = {
             index: defaultdict(count(1).__next__, {None: 0}) for index in texts
         }
-        sample = [row.cells for row in table.sample()]
+        sample = [row.cells for row in text.sample()]
         self._expected_rows = (
-            table.source.size * len(sample) // sum(len(",".join(cells)) + 1 for cells in sample)
+            text.source.size * len(sample) // sum(len(",".join(cells)) + 1 for cells in sample)
         )
         self._codebooks = {
             index: Codebook(self._numbers[index].__getitem__, self._expected_rows) for index in texts
@@ -104,8 +102,8 @@ class WholeTable:
 
     def read(self, in_order_of_labels: bool) -> tuple[Array, list[Coded | Values]]:
         """Each row's line, and the columns. A blank cell has the label ""."""
-        source = self._table.source
-        pieces = (in_order if source.is_large else map)(self._piece, self._table.blocks())
+        source = self._text.source
+        pieces = (in_order if source.is_large else map)(self._piece, self._text.blocks())
         first = next(pieces, None) or self._rows(())
         # Each piece is stored as it comes, so that the table is in memory only once.
         columns = [_Growing(self._expected_rows * 5 // 4) for _ in first]
@@ -117,16 +115,25 @@ class WholeTable:
             for index, column in enumerate(columns[1:])
         ]
 
-    def _piece(self, block: Lines) -> list[Array | Values]:
-        table = self._table
-        grid = CsvGrid.of(block, table.separator, self._width) if table.source.is_large else None
+    def _piece(self, block: CsvBlock) -> list[Array | Values]:
+        text = self._text
+        grid = CsvGrid.of(block, text.separator, self._width) if text.source.is_large else None
         if grid:
             whole, widths = grid.grid.rows, grid.grid.widths
             is_filled = whole.ends - whole.starts >= widths
             grid = grid._replace(usual=grid.usual[is_filled[grid.usual]])
             if len(grid.usual) == np.count_nonzero(is_filled) and (piece := self._cells(grid)):
                 return piece
-        return self._rows(filter(self._is_data, table.rows(block)))
+        return self._rows(self._checked(block))
+
+    def _checked(self, block: CsvBlock) -> Iterator[Row]:
+        for row in self._text.rows(block):
+            if fault := self._text.fault_in(row):
+                raise fault.at(f"line {row.line}")
+            if row.commented:
+                self.comments.append(row)
+            else:
+                yield row
 
     def _cells(self, grid: CsvGrid) -> list[Array | Values] | None:
         """None if a row has no label, since it may be blank but for spaces."""
@@ -150,7 +157,7 @@ class WholeTable:
                 numbers = [self._numbers[index][label_in(text)] for text in distinct]
                 piece.append(np.array(numbers, np.int32)[codes])
             else:
-                piece.append(Values.of_texts([text.strip() for text in texts], self._convert))
+                piece.append(Values.of_texts([each.strip() for each in texts], self._convert))
         return piece
 
     def _coded(self, index: int, codes: Array, in_order_of_labels: bool) -> Coded:

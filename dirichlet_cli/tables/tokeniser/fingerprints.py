@@ -3,13 +3,13 @@
 Such names always share a fingerprint. Others seldom do, and that only costs time.
 """
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from dirichlet_cli.core.arrays import Array
+from dirichlet_cli.core.arrays import Array, Words
 from dirichlet_cli.core.labels import TOTALS, joined, squeezed
 from dirichlet_cli.tables.tokeniser.cells import Bytes, Cells
 
@@ -23,18 +23,27 @@ class NameColumn(NamedTuple):
     societies: Array
     positions: Array
     fingerprints: Array
+    totals: Array
+    """The rows that may name a total."""
     names: "_Padded | Array"
 
     @classmethod
     def of(cls, societies: Array, positions: Array, names: Cells | Array) -> "NameColumn":
-        padded = _Padded.of(names) if isinstance(names, Cells) else None
-        if padded:
-            return cls(societies, positions, _fingerprints(padded.data), padded)
-        texts = np.array(names.texts(), object) if isinstance(names, Cells) else names
-        return cls(societies, positions, _fingerprints(joined(text or "" for text in texts)), texts)
+        kept = (_Padded.of(names) or np.array(names.texts(), object)) if isinstance(names, Cells) else names
+        fingerprints = _fingerprints(
+            kept.data if isinstance(kept, _Padded) else joined(each or "" for each in kept)
+        )
+        totals = np.flatnonzero(np.isin(fingerprints, _of_totals()))
+        return cls(societies, positions, fingerprints, totals, kept)
 
-    def texts(self, rows: Array) -> list[str | None]:
-        return self.names.texts(rows) if isinstance(self.names, _Padded) else list(self.names[rows])
+    @classmethod
+    def of_rows(cls, rows: Sequence[tuple[int, int, str]]) -> "NameColumn":
+        societies, positions, names = zip(*rows, strict=True)
+        return cls.of(np.array(societies), np.array(positions), np.array(names, object))
+
+    def rows(self, some: Array) -> Iterator[tuple[int, int, str | None]]:
+        names = self.names.texts(some) if isinstance(self.names, _Padded) else self.names[some].tolist()
+        return zip(self.societies[some].tolist(), self.positions[some].tolist(), names, strict=True)
 
 
 class _Padded(NamedTuple):
@@ -42,7 +51,7 @@ class _Padded(NamedTuple):
 
     data: bytes
     width: int
-    decode: Any
+    decode: Callable[[bytes], str | None]
 
     @classmethod
     def of(cls, cells: Cells) -> "_Padded | None":
@@ -89,37 +98,26 @@ def _of_totals() -> Array:
     return _fingerprints(joined(TOTALS))
 
 
-def suspects(files: Sequence[Any], society_of: Mapping[Any, Hashable]) -> Iterator[tuple[Any, int, str]]:
-    numbers = {society: number for number, society in enumerate(dict.fromkeys(society_of.values()))}
-    columns: list[tuple[NameColumn, Mapping[int, Any]]] = []
-    for names in files:
-        columns += ((column, names.parts) for column in names.columns)
-        if names.singles:
-            own, positions, texts = zip(*names.singles, strict=True)
-            column = NameColumn.of(np.arange(len(own)), np.array(positions), np.array(texts, object))
-            columns.append((column, dict(enumerate(own))))
-    salts: dict[int, Array] = {}
-    keys = []
-    for column, parts in columns:
-        if id(parts) not in salts:
-            salt = salts[id(parts)] = np.zeros(max(parts, default=0) + 1, np.uint64)
-            salt[list(parts)] = [numbers.get(society_of.get(part), 0) for part in parts.values()]
-            salt *= _MIXER
-        keys.append(column.fingerprints + salts[id(parts)].take(column.societies))
+def owner_table(numbers: Mapping[int, int]) -> Words:
+    """From a column's own numbers for societies to numbers that all the columns share, well spread."""
+    table = np.zeros(max(numbers, default=0) + 1, np.uint64)
+    table[list(numbers)] = list(numbers.values())
+    return table * np.uint64(_MIXER)
+
+
+def suspects(columns: Sequence[NameColumn], owners: Sequence[Words]) -> Iterator[tuple[int, Array]]:
+    """Each column's number, and its rows whose names may repeat within a society or name a total."""
+    keys = [
+        column.fingerprints + own.take(column.societies, mode="clip")
+        for column, own in zip(columns, owners, strict=True)
+    ]
     in_order = np.concatenate(keys)
     in_order.sort()
     shared = np.unique(in_order[1:][in_order[1:] == in_order[:-1]])
-    for (column, parts), key in zip(columns, keys, strict=True):
-        rows = np.flatnonzero(np.isin(key, shared) | np.isin(column.fingerprints, _of_totals()))
+    for number, (column, own) in enumerate(zip(columns, keys, strict=True)):
+        rows = column.totals
+        if len(shared):
+            is_shared = shared.take(shared.searchsorted(own), mode="clip") == own
+            rows = np.union1d(rows, np.flatnonzero(is_shared))
         if len(rows):
-            found = zip(
-                column.societies[rows].tolist(),
-                column.positions[rows].tolist(),
-                column.texts(rows),
-                strict=True,
-            )
-            yield from (
-                (parts[number], position, name)
-                for number, position, name in found
-                if name and parts[number] in society_of
-            )
+            yield number, rows

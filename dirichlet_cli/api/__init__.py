@@ -1,1 +1,0 @@
-"""The Python API: the same jobs as the commands, with faults raised and notes given as warnings."""

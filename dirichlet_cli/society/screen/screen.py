@@ -1,0 +1,173 @@
+"""The batches of a large file through the screen, on several threads, in order.
+
+It adds to the file's societies the types that it can vouch for, and leaves all others to the engine.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from dirichlet_cli.core.arrays import Array, Integers, Mask
+from dirichlet_cli.core.threads import in_order
+from dirichlet_cli.society.engine.block import Block, WordPrior
+from dirichlet_cli.society.engine.precision import Digits
+from dirichlet_cli.society.read.csv import CsvBatch
+from dirichlet_cli.society.read.json import JsonBatch
+from dirichlet_cli.society.read.records import Batch, Record
+from dirichlet_cli.society.scanned import Goal, Scanned, ScannedFile, Written
+from dirichlet_cli.society.screen.columns import Columns
+from dirichlet_cli.society.screen.csv_columns import csv_columns
+from dirichlet_cli.society.screen.digits import shown_in
+from dirichlet_cli.society.screen.groups import Groups, GroupSum, Proved
+from dirichlet_cli.society.screen.json_columns import json_columns
+from dirichlet_cli.society.screen.numbering import Numbering
+from dirichlet_cli.society.screen.proofs import Prover
+from dirichlet_cli.tables.tokeniser.fingerprints import NameColumn
+
+_prover_for = lru_cache(maxsize=4)(Prover)
+
+
+class _Taken(NamedTuple):
+    """What a thread made of a batch. Societies are given by their numbers."""
+
+    columns: Columns
+    societies: Integers
+    is_well_formed: Mask
+    is_taken: Mask
+    digits: Digits | None = None
+    groups: Groups | None = None
+    block: Block | None = None
+    names: NameColumn | None = None
+
+
+class Screen:
+    def __init__(self, file: ScannedFile) -> None:
+        self._file, self._numbering = file, Numbering()
+        self._societies: dict[int, Scanned] = {}
+        # By the number of outcomes, which may differ from one JSON line to the next.
+        self._sums: defaultdict[int, GroupSum] = defaultdict(GroupSum)
+        self._blocks: defaultdict[int, list[tuple[Integers, Block]]] = defaultdict(list)
+
+    def sift(self, batches: Iterable[Batch]) -> Iterator[tuple[int, Digits | None, Iterable[Record]]]:
+        """For each batch: its size, the digits that it shows, and the records left for the engine."""
+        for batch, taken in in_order(lambda batch: (batch, self._take(batch)), batches):
+            if taken is None:
+                yield batch.size, None, batch.records()
+            else:
+                self._keep(taken)
+                yield batch.size, taken.digits, self._rest(taken)
+        self._hand_over()
+
+    def _take(self, batch: Batch) -> _Taken | None:
+        """Any thread may do this, since it changes nothing in the file."""
+        file, columns = self._file, _columns_of(batch)
+        if columns is None or ("b" not in columns.numbers and file.goal is not Goal.GIVEN_COUNTS):
+            return None
+        is_well_formed, societies = columns.well_formed(), self._numbering.of(columns)
+        if file.goal is Goal.REPORTS:
+            return _Taken(columns, societies, is_well_formed, is_well_formed)
+        if not WordPrior.can_take(prior := columns.headings[0].prior):
+            return None
+        digits = None
+        if file.goal is Goal.GIVEN_COUNTS:
+            proof = _prover_for(prior).given(columns.vector)
+        else:
+            proof = _prover_for(prior).recovered(columns.vector, columns.numbers["b"], file.reading)
+            if file.infers_precision:
+                digits = Digits(
+                    *(shown_in(each, is_well_formed) for each in (columns.vector, columns.numbers["b"]))
+                )
+        (counts, divisors, is_proved, is_rounded), is_capped = proof.capped(file.options.cap)
+        taken = _Taken(columns, societies, is_well_formed, is_proved & is_well_formed, digits)
+        if not taken.is_taken.any():
+            return taken
+        rows = np.flatnonzero(taken.is_taken)
+        some = slice(None) if len(rows) == len(societies) else rows
+        positions = columns.positions[columns.rows]
+        types = Proved(societies, columns.weights, counts, divisors, positions, is_rounded, is_capped).only(
+            some
+        )
+        groups = Groups.of(types).collapsed()
+        names = columns.labels.get("name")
+        return taken._replace(
+            groups=groups._replace(carrier_name=columns.names(rows[groups.carrier_name])),
+            block=None if file.goal is Goal.SUM else columns.block(some, types.counts, types.divisors),
+            names=None if names is None else NameColumn.of(types.societies, types.positions, names[some]),
+        )
+
+    def _keep(self, taken: _Taken) -> None:
+        if self._file.goal is Goal.REPORTS:
+            self._keep_reports(taken)
+        if taken.groups:
+            self._sums[len(taken.groups.sums)].add(taken.groups)
+        if taken.block:
+            self._blocks[len(taken.block.counts)].append((taken.societies[taken.is_taken], taken.block))
+        if taken.names:
+            self._file.name_columns.append((taken.names, self._societies))
+
+    def _keep_reports(self, taken: _Taken) -> None:
+        columns, rows = taken.columns, np.flatnonzero(taken.is_taken)
+        p = columns.vector[:, rows]
+        reports = map(
+            Written,
+            columns.positions[columns.rows[rows]].tolist(),
+            columns.texts("name", rows),
+            columns.weights[rows].stated() if columns.weighting else [None] * len(rows),
+            columns.numbers["b"][rows].stated(),
+            *(array.T.tolist() for array in (p.top, p.whole_bottoms(), p.places)),
+        )
+        for number, report in zip(taken.societies[rows].tolist(), reports, strict=True):
+            society, weight = self._society(number, report.position), report.stated_weight
+            society.enrol(report.position, report.name, columns.weighting, bool(weight and weight.places))
+            society.keep_report(report)
+
+    def _rest(self, taken: _Taken) -> Iterator[Record]:
+        columns, is_done = taken.columns, taken.is_taken
+        if self._file.has_faults_enough:
+            doubtful = np.flatnonzero(taken.is_well_formed & ~is_done)
+            numbers, firsts = np.unique(taken.societies[doubtful], return_index=True)
+            positions = columns.positions[columns.rows[doubtful[firsts]]].tolist()
+            is_lost = [society.give_up() for society in map(self._society, numbers.tolist(), positions)]
+            is_done = is_done | (
+                taken.is_well_formed & np.isin(taken.societies, numbers[np.array(is_lost, bool)])
+            )
+        return columns.records_except(columns.rows[is_done])
+
+    def _hand_over(self) -> None:
+        for number, first, has_decimal_weights, tally in chain.from_iterable(
+            map(GroupSum.tallies, self._sums.values())
+        ):
+            society = self._society(number, first)
+            society.enrol(
+                first, None, self._numbering.societies[number].weighting, has_decimal_weights, tally.types
+            )
+            society.add_tally(tally)
+        for number, block in chain.from_iterable(map(_by_society, self._blocks.values())):
+            self._societies[number].keep_block(block)
+
+    def _society(self, number: int, position: int) -> Scanned:
+        heading, question, _ = self._numbering.societies[number]
+        society = self._societies[number] = self._file.society(heading, question, position)
+        return society
+
+
+def _columns_of(batch: Batch) -> Columns | None:
+    if isinstance(batch, CsvBatch):
+        return csv_columns(batch)
+    if isinstance(batch, JsonBatch):
+        return json_columns(batch)
+    return batch if isinstance(batch, Columns) else None
+
+
+def _by_society(held: Sequence[tuple[Array, Block]]) -> Iterator[tuple[int, Block]]:
+    """From blocks and the numbers of their types' societies to one block for each society."""
+    numbers, block = np.concatenate([each for each, _ in held]), Block.joined([each for _, each in held])
+    if (numbers[1:] < numbers[:-1]).any():
+        order = numbers.argsort(kind="stable")
+        numbers, block = numbers[order], block[order]
+    for start, stop in pairwise([*np.flatnonzero(np.diff(numbers, prepend=-1)).tolist(), len(numbers)]):
+        yield int(numbers[start]), block[start:stop]
