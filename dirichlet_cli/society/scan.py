@@ -114,14 +114,16 @@ def _read_through(
     done = 0
     with closing(_left_for_the_engine(reader, source, file)) as batches:
         for size, screened_digits, records in batches:
-            members = [member for record in records if (member := _validated(record, file))]
+            members: list[_Member] = []
+            if screened_digits:
+                digits = digits.joined(screened_digits)
+            # Under a reading that is already known to be wrong, the screen has left nearly every record.
+            if _reading(file.options, file.goal, digits) == file.reading:
+                members = [member for record in records if (member := _validated(record, file))]
+                digits = _with_digits_of(members, digits) if file.infers_precision else digits
             run.lap("read")
-            if file.infers_precision:
-                digits = _with_digits_of(
-                    members, digits.joined(screened_digits) if screened_digits else digits
-                )
-                if _reading(file.options, file.goal, digits) != file.reading:
-                    break
+            if _reading(file.options, file.goal, digits) != file.reading:
+                break
             for member in members:
                 _take(member, file)
             run.lap("prove" if file.goal in (Goal.SUM, Goal.COUNTS) else "read")

@@ -31,16 +31,22 @@ from dirichlet_cli.tables.tokeniser.fingerprints import NameColumn
 _prover_for = lru_cache(maxsize=4)(Prover)
 
 
-class _Taken(NamedTuple):
-    """What a thread made of a batch. Societies are given by their numbers."""
+class _Left(NamedTuple):
+    """A batch with rows that the screen did not take. Societies are given by their numbers."""
 
     columns: Columns
     societies: Integers
     is_well_formed: Mask
     is_taken: Mask
+
+
+class _Taken(NamedTuple):
+    """What a thread made of some columns. It holds them only if the engine needs them too."""
+
+    left: _Left | None
     digits: Digits | None = None
     groups: Groups | None = None
-    block: Block | None = None
+    block: tuple[Integers, Block] | None = None
     names: NameColumn | None = None
 
 
@@ -54,22 +60,26 @@ class Screen:
 
     def sift(self, batches: Iterable[Batch]) -> Iterator[tuple[int, Digits | None, Iterable[Record]]]:
         """For each batch: its size, the digits that it shows, and the records left for the engine."""
-        for batch, taken in in_order(lambda batch: (batch, self._take(batch)), batches):
-            if taken is None:
-                yield batch.size, None, batch.records()
-            else:
+        for size, taken in in_order(self._sifted, batches):
+            if isinstance(taken, _Taken):
                 self._keep(taken)
-                yield batch.size, taken.digits, self._rest(taken)
+                yield size, taken.digits, self._rest(taken.left) if taken.left else ()
+            else:
+                yield size, None, taken.records()
         self._hand_over()
 
-    def _take(self, batch: Batch) -> _Taken | None:
+    def _sifted(self, batch: Batch) -> tuple[int, _Taken | Batch]:
         """Any thread may do this, since it changes nothing in the file."""
-        file, columns = self._file, _columns_of(batch)
-        if columns is None or ("b" not in columns.numbers and file.goal is not Goal.GIVEN_COUNTS):
+        columns = _columns_of(batch)
+        return batch.size, (columns and self._take(columns)) or batch
+
+    def _take(self, columns: Columns) -> _Taken | None:
+        file = self._file
+        if "b" not in columns.numbers and file.goal is not Goal.GIVEN_COUNTS:
             return None
         is_well_formed, societies = columns.well_formed(), self._numbering.of(columns)
         if file.goal is Goal.REPORTS:
-            return _Taken(columns, societies, is_well_formed, is_well_formed)
+            return _Taken(_Left(columns, societies, is_well_formed, is_well_formed))
         if not WordPrior.can_take(prior := columns.headings[0].prior):
             return None
         digits = None
@@ -82,10 +92,14 @@ class Screen:
                     *(shown_in(each, is_well_formed) for each in (columns.vector, columns.numbers["b"]))
                 )
         (counts, divisors, is_proved, is_rounded), is_capped = proof.capped(file.options.cap)
-        taken = _Taken(columns, societies, is_well_formed, is_proved & is_well_formed, digits)
-        if not taken.is_taken.any():
-            return taken
-        rows = np.flatnonzero(taken.is_taken)
+        rows = np.flatnonzero(is_taken := is_proved & is_well_formed)
+        left = (
+            _Left(columns, societies, is_well_formed, is_taken)
+            if len(rows) < len(columns.positions)
+            else None
+        )
+        if not len(rows):
+            return _Taken(left, digits)
         some = slice(None) if len(rows) == len(societies) else rows
         positions = columns.positions[columns.rows]
         types = Proved(societies, columns.weights, counts, divisors, positions, is_rounded, is_capped).only(
@@ -93,23 +107,27 @@ class Screen:
         )
         groups = Groups.of(types).collapsed()
         names = columns.labels.get("name")
-        return taken._replace(
-            groups=groups._replace(carrier_name=columns.names(rows[groups.carrier_name])),
-            block=None if file.goal is Goal.SUM else columns.block(some, types.counts, types.divisors),
-            names=None if names is None else NameColumn.of(types.societies, types.positions, names[some]),
+        return _Taken(
+            left,
+            digits,
+            groups._replace(carrier_name=columns.names(rows[groups.carrier_name])),
+            None
+            if file.goal is Goal.SUM
+            else (types.societies, columns.block(some, types.counts, types.divisors)),
+            None if names is None else NameColumn.of(types.societies, types.positions, names[some]),
         )
 
     def _keep(self, taken: _Taken) -> None:
-        if self._file.goal is Goal.REPORTS:
-            self._keep_reports(taken)
+        if self._file.goal is Goal.REPORTS and taken.left:
+            self._keep_reports(taken.left)
         if taken.groups:
             self._sums[len(taken.groups.sums)].add(taken.groups)
         if taken.block:
-            self._blocks[len(taken.block.counts)].append((taken.societies[taken.is_taken], taken.block))
+            self._blocks[len(taken.block[1].counts)].append(taken.block)
         if taken.names:
             self._file.name_columns.append((taken.names, self._societies))
 
-    def _keep_reports(self, taken: _Taken) -> None:
+    def _keep_reports(self, taken: _Left) -> None:
         columns, rows = taken.columns, np.flatnonzero(taken.is_taken)
         p = columns.vector[:, rows]
         reports = map(
@@ -125,7 +143,7 @@ class Screen:
             society.enrol(report.position, report.name, columns.weighting, bool(weight and weight.places))
             society.keep_report(report)
 
-    def _rest(self, taken: _Taken) -> Iterator[Record]:
+    def _rest(self, taken: _Left) -> Iterator[Record]:
         columns, is_done = taken.columns, taken.is_taken
         if self._file.has_faults_enough:
             doubtful = np.flatnonzero(taken.is_well_formed & ~is_done)
