@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 class Labelled:
     """The types of one question under one heading, as far as their labels go."""
 
-    __slots__ = ("first", "heading", "is_doubted", "names", "question", "size")
+    __slots__ = ("first", "heading", "is_doubted", "names", "question", "round", "size")
 
     def __init__(self, heading: Heading, question: str | None, first: int) -> None:
         self.heading, self.question, self.first = heading, question, first
+        self.round: str | None = None
         self.size = 0
         self.names: list[tuple[int, str]] = []
         """Positions and names, but for those that the screen holds in columns."""

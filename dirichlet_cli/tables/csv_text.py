@@ -121,7 +121,10 @@ class CsvText:
     def _holds_data(self, cells: Sequence[str]) -> bool:
         if not self.numeric:
             return sum(bool(cell.strip()) for cell in cells) == self.width
-        return all(i < len(cells) and is_number(cells[i].strip("# ").replace(",", ".")) for i in self.numeric)
+        filled = [cell for i in self.numeric if i < len(cells) and (cell := cells[i].strip("# "))]
+        # A question need not have every outcome, so two numbers are enough.
+        is_enough = len(filled) >= min(len(self.numeric), 2)
+        return is_enough and all(is_number(cell.replace(",", ".")) for cell in filled)
 
     def blocks(self) -> Iterator[CsvBlock]:
         with self._below_header() as text:

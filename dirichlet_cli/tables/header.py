@@ -34,6 +34,8 @@ class Layout(NamedTuple):
     """The required fields that hold numbers."""
     prefix: str = ""
     """Columns for each outcome, such as p_rain for the prefix p, may stand for the first of those."""
+    stand_ins: tuple[str, ...] = ()
+    """Optional fields of which any one does in place of the last required field."""
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -47,6 +49,8 @@ class Layout(NamedTuple):
             f"{field} (or {each})" if self.prefix and field == self.numbers[0] else field
             for field in self.required
         ]
+        if self.stand_ins:
+            names[-1] += f" (or {', '.join(self.stand_ins)})"
         return (
             f"the columns {', '.join(names[:-1])} and {names[-1]}"
             if len(names) > 1
@@ -60,7 +64,12 @@ class Layout(NamedTuple):
 
     def likeness(self, names: Iterable[str]) -> float:
         """The share of the required fields that are among the names."""
-        return len(set(map(self.field_of, names)).intersection(self.required)) / len(self.required)
+        return len(self._required_among(map(self.field_of, names))) / len(self.required)
+
+    def _required_among(self, fields: Iterable[str]) -> set[str]:
+        return {self.required[-1] if each in self.stand_ins else each for each in fields}.intersection(
+            self.required
+        )
 
     def resolve(self, names: Sequence[str], ignore: Collection[str]) -> Header:
         header = Header({}, {}, {})
@@ -84,7 +93,7 @@ class Layout(NamedTuple):
         """The optional fields that it lacks. It is refused if it lacks a required one."""
         present = [*header.fields, *self.numbers[:1]] if header.outcomes else list(header.fields)
         for field in self.required:
-            if field not in present:
+            if field not in self._required_among(present):
                 raise InputError(f"the column {field} is needed", "take it out of --ignore")
         return [field for field in self.optional if field not in present]
 

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -34,12 +34,21 @@ _NOT_UTF8 = {
 }
 
 
+class Places:
+    """Where a line of the text, or one of its cells, stands in the user's own file."""
+
+    def of(self, line: int, column: int | None = None) -> str:
+        """Lines count from 1, and columns from 0. A message names the column in words anyway."""
+        return f"line {line}"
+
+
 @dataclass(frozen=True)
 class Source:
     name: str
     size: int
     open_bytes: Callable[[], IO[bytes]]
     encoding: str | None = None
+    places: Places = field(default_factory=Places)
 
     @classmethod
     def of_bytes(cls, name: str, data: bytes, encoding: str | None = None) -> "Source":

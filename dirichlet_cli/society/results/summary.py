@@ -48,6 +48,7 @@ class Summary:
 
     file: str
     question: str | None
+    round: str | None
     outcomes: tuple[str, ...]
     prior: Prior
     scale: mpq
@@ -167,6 +168,7 @@ def _summed(society: Scanned, options: ScanOptions, run: Run[Any]) -> Summed:
     summary = Summary(
         file=run.file,
         question=society.question,
+        round=society.round,
         outcomes=heading.outcomes.labels,
         prior=heading.prior,
         scale=society.scale(total, options.normalize, run.notes),
