@@ -12,7 +12,7 @@ from dirichlet_cli.society.jobs.aggregate import run_aggregate
 from dirichlet_cli.society.jobs.check import run_check
 from dirichlet_cli.society.jobs.recover import run_recover
 from dirichlet_cli.society.jobs.report import run_report
-from dirichlet_cli.society.options import AggregateOptions, CheckOptions, FileOptions, ScanOptions
+from dirichlet_cli.society.options import AggregateOptions, CheckOptions, CombineOptions, FileOptions
 from dirichlet_cli.tables import csv_text, source
 from dirichlet_cli.tables.tokeniser.cells import Cells
 from dirichlet_cli.tables.tokeniser.numbers import read_numbers
@@ -59,11 +59,11 @@ def aggregate(given, **options):
 
 
 def check(given, **options):
-    return run_check(given, CheckOptions.of(**options))
+    return run_check([given], CheckOptions.of(**options))[0]
 
 
 def recover(given, **options):
-    return run_recover(given, ScanOptions.of(**options))
+    return run_recover([given], CombineOptions.of(**options))
 
 
 def report(given, **options):

@@ -5,9 +5,9 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterable
-from fractions import Fraction
 from importlib import import_module
 from inspect import Parameter, Signature, signature
+from numbers import Rational
 from typing import Annotated
 
 import typer
@@ -131,7 +131,8 @@ def _shown(field: FieldInfo) -> str:
         return ""
     if type(default) is tuple:
         return ("-" if field.annotation == tuple[int, int] else ",").join(map(str, default))
-    return f"{float(default):g}" if isinstance(default, Fraction) else str(default)
+    is_fraction = isinstance(default, Rational) and default.denominator != 1
+    return f"{float(default):g}" if is_fraction else str(default)
 
 
 def main() -> None:

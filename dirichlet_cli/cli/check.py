@@ -1,6 +1,5 @@
 from dirichlet_cli.cli.arguments import Files
 from dirichlet_cli.cli.shell import deliver, inputs, working
-from dirichlet_cli.core.job import progress_of_part
 from dirichlet_cli.output.destination import (
     Destination,
     OutputOptions,
@@ -25,8 +24,5 @@ def check(options: CheckOptions, output: OutputOptions, files: Files = None) -> 
     paths = inputs(files or [])
     destination = Destination.of(output, paths)
     with working() as progress:
-        runs = [
-            run_check(path, options, progress_of_part(progress, number, len(paths)))
-            for number, path in enumerate(paths)
-        ]
+        runs = run_check(paths, options, progress)
     deliver(FindingsDescription(runs), destination, says_faults=False)

@@ -256,3 +256,8 @@ def as_percent(share: mpq | None) -> str:
     if share is None:
         return ""
     return "100%" if abs(share) == 1 else f"{approximate(100 * share, 3)}%"
+
+
+def to_float(value: mpq) -> float:
+    """For figures, where the largest double may stand for anything larger."""
+    return float(min(value, mpq(10**308)))

@@ -1,18 +1,23 @@
 """`--combine`: the types of several files, or of several lines of JSON, as one society for each question."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.job import Run
+from dirichlet_cli.core.job import Progress, Run, progress_of_part
+from dirichlet_cli.core.labels import names_a_total, plainly
 from dirichlet_cli.core.numbers import brief
-from dirichlet_cli.society.models import Heading
+from dirichlet_cli.core.wording import counted
+from dirichlet_cli.society.heading import Heading, Topic
 from dirichlet_cli.society.names import label_faults
+from dirichlet_cli.society.options import CombineOptions
 from dirichlet_cli.society.read.objects import Input
-from dirichlet_cli.society.scan import Scan
-from dirichlet_cli.society.scanned import Scanned
+from dirichlet_cli.society.scan import Scan, scan
+from dirichlet_cli.society.scanned import Goal, Scanned
 from dirichlet_cli.tables.source import STANDARD_INPUT, name_of
 
 _POSITIONS = 1 << 48
@@ -28,7 +33,7 @@ class _Joint(Heading):
         return f"{shard.place}, {shard.where(position % _POSITIONS)}"
 
 
-def refuse_repeats(given: Sequence[Input]) -> None:
+def _refuse_repeats(given: Sequence[Input]) -> None:
     """A file that is named twice, by any path or link, would count twice."""
     seen: dict[tuple[int, int], str] = {}
     for each in given:
@@ -44,46 +49,98 @@ def refuse_repeats(given: Sequence[Input]) -> None:
         seen[identity] = name_of(each)
 
 
-def combined(shards: Iterable[Scan], run: Run[Any], exact_labels: bool) -> list[Scanned]:
+def scanned_here(
+    inputs: Sequence[Input],
+    options: CombineOptions,
+    goal: Goal,
+    progress: Progress,
+    every_fault: bool = False,
+) -> Iterator[Scan]:
+    for number, given in enumerate(inputs):
+        own_progress = progress_of_part(progress, number, len(inputs))
+        yield scan(given, options, goal, own_progress, every_fault=every_fault, is_shard=True)
+
+
+def combined(
+    inputs: Sequence[Input], shards: Iterable[Scan], options: CombineOptions
+) -> tuple[Run[Any], list[Scanned]]:
     """Nothing for a question with a fault in any shard: a sum without it would pass for the whole."""
-    wholes: dict[str | None, Scanned] = {}
+    _refuse_repeats(inputs)
+    run: Run[Any] = Run(counted(len(inputs), "file") + " combined")
+    wholes: dict[Topic, Scanned] = {}
     parts: list[Scanned] = []
     name_columns = []
     spoiled: set[str | None] = set()
-    for shard in shards:
+    for shard, sender in zip(shards, _senders(inputs), strict=True):
         run.absorb(shard.run)
         parts += shard.sound
         name_columns += shard.file.name_columns if shard.file else []
         spoiled |= shard.file.spoiled if shard.file else {None}
+        is_one_form = sender and "name" not in options.ignore and _is_one_unnamed_type(shard)
         for part in shard.sound:
-            if part.question not in wholes:
-                heading = _Joint(**vars(replace(part.heading, place=run.file)))
-                wholes[part.question] = Scanned(heading, part.question, 0)
+            if sender and is_one_form:
+                part.name_only_type(sender)
+            if part.topic not in wholes:
+                wholes[part.topic] = Scanned(
+                    _Joint(**vars(replace(part.heading, place=run.file))), part.topic, 0
+                )
             try:
-                _add(wholes[part.question], part)
+                _add(wholes[part.topic], part, shard.run.file)
             except InputError as error:
                 run.faults.append(error.at(part.place))
                 spoiled.add(part.question)
     run.lap(None)
-    for part, _, fault in label_faults(parts, name_columns, exact_labels, are_combined=True):
+    for part, _, fault in label_faults(parts, name_columns, options.exact_labels, are_combined=True):
         if part.question not in spoiled:
             run.faults.append(fault)
         spoiled.add(part.question)
     spoiled.update(part.question for part in parts if part.is_doubted)
-    if None in wholes and len(wholes) > 1:
-        problem, place = "it has no question, but other societies do", _shards(wholes[None])[0].place
-        run.faults.append(InputError(problem, "give every society its question, or none", place=place))
-        return []
-    return [] if None in spoiled else [whole for question, whole in wholes.items() if question not in spoiled]
+    if stray := _stray(wholes):
+        run.faults.append(stray)
+    if stray or None in spoiled:
+        return run, []
+    return run, [whole for topic, whole in wholes.items() if topic.question not in spoiled]
 
 
-def _add(whole: Scanned, part: Scanned) -> None:
+def _senders(inputs: Sequence[Input]) -> list[str | None]:
+    """Who may have sent each file: its name without the extension, or its path where that would mislead."""
+    paths = [
+        name_of(each) if isinstance(each, str | os.PathLike) and each != STANDARD_INPUT else None
+        for each in inputs
+    ]
+    stems = [path and Path(path.removesuffix(".gz")).stem for path in paths]
+    uses = Counter(plainly(stem) for stem in stems if stem)
+    return [
+        stem if stem and uses[plainly(stem)] == 1 and not names_a_total(stem) else path
+        for stem, path in zip(stems, paths, strict=True)
+    ]
+
+
+def _is_one_unnamed_type(shard: Scan) -> bool:
+    if shard.file is None or shard.file.name_columns:
+        return False
+    is_once_each = len({part.topic for part in shard.sound}) == len(shard.sound)
+    return is_once_each and all(part.size == 1 and not part.names for part in shard.sound)
+
+
+def _stray(wholes: dict[Topic, Scanned]) -> InputError | None:
+    has_questions = any(topic.question is not None for topic in wholes)
+    in_rounds = {topic.question for topic in wholes if topic.round is not None}
+    for (question, round), whole in wholes.items():
+        if (question is None and has_questions) or (round is None and question in in_rounds):
+            kind = "question" if question is None and has_questions else "round"
+            problem, place = f"it has no {kind}, but other societies do", _shards(whole)[0].place
+            return InputError(problem, f"give every society its {kind}, or none", place=place)
+    return None
+
+
+def _add(whole: Scanned, part: Scanned, file: str) -> None:
     shards = _shards(whole)
     order = _agreed_order(shards[0] if shards else part.heading, part.heading)
     if shards and (part.weighting == "mass") != (whole.weighting == "mass"):
         problem = f"only one of it and {shards[0].place} gives its types a mass"
         raise InputError(problem, 'give a "mass" in every file, or in none')
-    whole.include(part, order, len(shards) * _POSITIONS)
+    whole.include(part, file, order, len(shards) * _POSITIONS)
     shards.append(part.heading)
 
 

@@ -1,7 +1,6 @@
 """The pydantic models that define the formats, with every rule that needs no counts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Annotated, Any, Self, TypeVar
 
 from gmpy2 import mpq, mpz
@@ -20,13 +19,12 @@ from pydantic import (
 )
 
 from dirichlet_cli.core.errors import DaggError, InputError, UnreachableError
-from dirichlet_cli.core.labels import Outcomes, by_label, cleaned, names_a_total, totals_fault
+from dirichlet_cli.core.labels import Outcomes, by_label, cleaned
 from dirichlet_cli.core.numbers import Stated, brief, positive, stated, stated_positive, whole
 from dirichlet_cli.core.wording import quoted
-from dirichlet_cli.society.engine.recovery import GivenPrior, Prior
+from dirichlet_cli.society.engine.recovery import GivenPrior
 
 _Value = TypeVar("_Value")
-_Error = TypeVar("_Error", bound=DaggError)
 
 _FLOAT_NOISE = mpq(1, 10**13)
 
@@ -36,11 +34,19 @@ def _schema(**bounds: Any) -> WithJsonSchema:
     return WithJsonSchema({"type": ["string", "number"], "pattern": pattern, **bounds})
 
 
+def _sample_size(given: object) -> Stated:
+    size = stated(given)
+    if size.numerator < 0 or (isinstance(given, str) and "%" in given):
+        raise InputError(f"{quoted(str(given))} is not a number of cases", "give 0 or more, such as 10")
+    return size
+
+
 _AS_TEXT = PlainSerializer(str, return_type=str, when_used="json")
 
 Probability = Annotated[Stated, PlainValidator(stated), _AS_TEXT, _schema()]
 Positive = Annotated[mpq, PlainValidator(positive), _AS_TEXT, _schema(exclusiveMinimum=0)]
 Mass = Annotated[Stated, PlainValidator(stated_positive), _AS_TEXT, _schema(exclusiveMinimum=0)]
+SampleSize = Annotated[Stated, PlainValidator(_sample_size), _AS_TEXT, _schema(minimum=0)]
 Count = Annotated[mpz, PlainValidator(whole), _AS_TEXT, _schema(minimum=0)]
 
 
@@ -93,6 +99,7 @@ class Member(_Model):
 
     name: Label = Field(None, description="A label for messages and tables.")
     question: Label = Field(None, description="Each question is a society of its own.")
+    round: Label = Field(None, description="So is each round of a question.")
     mass: Mass | None = Field(None, description="The type's share of the society. Masses sum to 1.")
     agents: Positive | None = Field(None, description="The type's head count, in place of a mass.")
 
@@ -116,7 +123,26 @@ class SentType(Member):
     """A type as a file has it. Its numbers may be anything, so that the engine can say all that is wrong."""
 
     p: PerOutcome[Probability] = Field(description="The predictive distribution for one draw.")
-    b: Probability = Field(description="The probability that two draws match.")
+    b: Probability | None = Field(None, description="The probability that two draws match.")
+    n: SampleSize | None = Field(None, description="In place of b: as if n cases had been seen.")
+    low: Probability | None = Field(None, description="In place of b: a range for the first of two outcomes.")
+    high: Probability | None = Field(None, description="The other end of that range.")
+
+    @model_validator(mode="after")
+    def _one_confidence(self) -> Self:
+        if (self.low is None) != (self.high is None):
+            end = "low" if self.low is None else "high"
+            raise InputError("it is missing, but the other end of the range is given", "give both", place=end)
+        given = [name for name in ("b", "n", "low") if getattr(self, name) is not None]
+        if not given:
+            raise InputError("the confidence is missing", "give b, or n, or low and high")
+        if len(given) > 1:
+            spare = "low,high" if given[-1] == "low" else given[-1]
+            raise InputError(
+                f"the confidence is given twice, as {given[0]} and as {given[-1]}",
+                f"keep one, or pass --ignore {spare}",
+            )
+        return self
 
 
 class Type(SentType):
@@ -124,7 +150,14 @@ class Type(SentType):
 
     @model_validator(mode="after")
     def _has_probabilities(self) -> Self:
-        for number in (*(self.p.values() if isinstance(self.p, dict) else self.p), self.b):
+        for number in (
+            *(self.p.values() if isinstance(self.p, dict) else self.p),
+            self.b,
+            self.low,
+            self.high,
+        ):
+            if number is None:
+                continue
             is_inside = 0 <= number.numerator <= number.denominator
             if not is_inside and not -_FLOAT_NOISE < number.value < 1 + _FLOAT_NOISE:
                 raise UnreachableError(f"{brief(number)} is not a probability", "keep p and b from 0 to 1")
@@ -143,6 +176,7 @@ class Setting(_Model):
     """What all the types of a society share."""
 
     question: Label = Field(None, description="The question of every type that names none.")
+    round: Label = Field(None, description="The round of every type that names none.")
     outcomes: list[OutcomeLabel] | None = Field(
         None, description='By default the keys of p, else "1" to "K".'
     )
@@ -201,75 +235,9 @@ class Counts(Setting):
         return self
 
 
-@dataclass(frozen=True, eq=False)
-class Heading:
-    """What the types of one table, JSON document or model share, once the options have had their say."""
-
-    index: int
-    place: str
-    position_format: str
-    """A type's position is its line in a table, or its index in a list of types."""
-    outcomes: Outcomes
-    question: str | None
-    scale: mpq | None
-    known_prior: Prior | None
-
-    @property
-    def prior(self) -> Prior:
-        assert self.known_prior is not None, "the file was opened without needing a prior"
-        return self.known_prior
-
-    def where(self, position: int) -> str:
-        return self.position_format.format(position)
-
-    def placed(self, error: _Error, position: int, question: str | None, name: object) -> _Error:
-        """The fault of one type, with all that helps to find it."""
-        if names_a_total(name) or names_a_total(question):
-            total = totals_fault(error.problem)
-            error = type(error)(total.problem, total.remedy, (), error.place)
-        return error.at(self.place, self.where(position), *labels_of(question, name))
-
-
-def labels_of(question: str | None, name: object = None) -> list[str]:
-    labels = {"question": question, "type": name}
+def labels_of(question: str | None, name: object = None, round: str | None = None) -> list[str]:
+    labels = {"question": question, "round": round, "type": name}
     return [f"{kind} {quoted(label)}" for kind, label in labels.items() if isinstance(label, str)]
-
-
-@dataclass(frozen=True)
-class Overrides:
-    """The prior and the scale that were given beside a file."""
-
-    prior: GivenPrior | None
-    scale: mpq | None
-    needs_prior: bool
-    may_replace_prior: bool
-    """Reports depend on the prior that they were made under. Counts do not."""
-
-    def heading(
-        self, index: int, place: str, position_format: str, outcomes: Outcomes, setting: Setting
-    ) -> Heading:
-        if self.prior is None and setting.prior is None and self.needs_prior:
-            raise InputError(
-                "no prior is given, and there is no default, since a wrong prior gives a wrong q",
-                "pass the one that the agents used, as in --prior 1, or put it in the file",
-            )
-        given = _prior_over(outcomes, self.prior, "--prior")
-        own = None if given and self.may_replace_prior else _prior_over(outcomes, setting.prior, "prior")
-        if given and own and given.values != own.values:
-            theirs, ours = own.written(outcomes.labels), given.written(outcomes.labels)
-            raise InputError(
-                f"the two priors differ: the society has {theirs}, and --prior gives {ours}",
-                "leave out --prior; or, if the agents used it, pass --ignore prior too",
-            )
-        scale = self.scale or setting.scale
-        return Heading(index, place, position_format, outcomes, setting.question, scale, given or own)
-
-
-def _prior_over(outcomes: Outcomes, given: GivenPrior | None, place: str) -> Prior | None:
-    try:
-        return None if given is None else Prior.over(outcomes, given)
-    except InputError as error:
-        raise error.at(place) from None
 
 
 _Built = TypeVar("_Built", bound=BaseModel)

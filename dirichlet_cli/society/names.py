@@ -7,25 +7,30 @@ from typing import TYPE_CHECKING, TypeVar
 
 from dirichlet_cli.core.errors import InputError, RepeatedNameError
 from dirichlet_cli.core.labels import lookalike_fault, lookalikes, names_a_total, plainly, totals_fault
-from dirichlet_cli.society.models import Heading, labels_of
+from dirichlet_cli.society.heading import Heading, Topic
+from dirichlet_cli.society.models import labels_of
 
 if TYPE_CHECKING:
     from dirichlet_cli.tables.tokeniser.fingerprints import NameColumn
 
 
 class Labelled:
-    """The types of one question under one heading, as far as their labels go."""
+    """The types of one question and round under one heading, as far as their labels go."""
 
     __slots__ = ("first", "heading", "is_doubted", "names", "question", "round", "size")
 
-    def __init__(self, heading: Heading, question: str | None, first: int) -> None:
-        self.heading, self.question, self.first = heading, question, first
-        self.round: str | None = None
+    def __init__(self, heading: Heading, topic: Topic, first: int) -> None:
+        self.heading, self.first = heading, first
+        self.question, self.round = topic
         self.size = 0
         self.names: list[tuple[int, str]] = []
         """Positions and names, but for those that the screen holds in columns."""
         self.is_doubted = False
-        """Whether a later question looks like this one, and may hold some of its types."""
+        """Whether another question or round looks like this one, and may hold some of its types."""
+
+    @property
+    def topic(self) -> Topic:
+        return Topic(self.question, self.round)
 
     @property
     def first_place(self) -> str:
@@ -45,22 +50,36 @@ def label_faults(
     *,
     are_combined: bool = False,
 ) -> Iterator[tuple[_Part, int, InputError]]:
-    """Each fault with its part and position. Combined parts that share a question are one society."""
-    society_of: dict[_Part, Hashable] = {part: part.question if are_combined else part for part in parts}
+    """Each fault with its part and position. Combined parts that share a topic are one society."""
+    society_of: dict[_Part, Hashable] = {part: part.topic if are_combined else part for part in parts}
     names = _suspects(columns, society_of) if columns else {part: part.names for part in parts if part.names}
     yield from _name_faults(names, society_of, exact_labels)
     if exact_labels:
         return
     # Separate lines of JSON are separate societies, whatever their questions.
     for _, group in groupby(parts, lambda part: are_combined or part.heading.index):
-        first: dict[str, _Part] = {}
-        for part in group:
-            if part.question is not None:
-                first.setdefault(part.question, part)
-        for one, other in lookalikes(first) if len(first) > 1 else ():
-            first[one].is_doubted = True
-            fault = lookalike_fault("question", other, one, first[one].first_place)
-            yield first[other], first[other].first, fault.at(first[other].first_place)
+        together = list(group)
+        yield from _lookalike_faults("question", together)
+        rounds_of: defaultdict[str | None, list[_Part]] = defaultdict(list)
+        for part in together:
+            if part.round is not None:
+                rounds_of[part.question].append(part)
+        for rounds in rounds_of.values():
+            yield from _lookalike_faults("round", rounds)
+
+
+def _lookalike_faults(kind: str, parts: Sequence[_Part]) -> Iterator[tuple[_Part, int, InputError]]:
+    first: dict[str, _Part] = {}
+    for part in parts:
+        if (label := getattr(part, kind)) is not None:
+            first.setdefault(label, part)
+    pairs = list(lookalikes(first)) if len(first) > 1 else []
+    doubted = {label for pair in pairs for label in pair}
+    for part in parts if doubted else ():
+        part.is_doubted |= getattr(part, kind) in doubted
+    for one, other in pairs:
+        fault = lookalike_fault(kind, other, one, first[one].first_place)
+        yield first[other], first[other].first, fault.at(first[other].first_place)
 
 
 def _name_faults(

@@ -64,7 +64,7 @@ _Places = Annotated[int | None, between(0, limits.ROUNDED_TO)]
 _Rule = Annotated[Rule, PlainValidator(rule_named), Flag(f"The scoring rule: {', '.join(RULES)}.", "RULE")]
 _USUAL_RULE = RULES["two-sample"]
 _READINGS = ("exact", "rounded_to", "relaxed")
-_ABOUT_COUNTS = (*_READINGS, "cap", "skip_unreachable")
+_ABOUT_COUNTS = (*_READINGS, "cap", "skip_unreachable", "range_level")
 
 IMPLIED_OUTCOMES = 3
 """How many there are where neither a file nor the prior says."""
@@ -92,22 +92,29 @@ class ScanOptions(TableOptions):
         False
     )
     normalize: Annotated[bool, Flag("Divide the masses by their sum.")] = False
+    range_level: Annotated[
+        mpq, PlainValidator(_level), Flag("How sure people are of their range from low to high.", "LEVEL")
+    ] = mpq(9, 10)
+    percent: Annotated[bool, Flag("Read 25 as 25%, in p, b, low and high.", is_minor=True)] = False
 
 
-class AggregateOptions(ScanOptions):
+class CombineOptions(ScanOptions):
+    combine: Annotated[bool, Flag("Join the types of all the files into one society.")] = False
+
+
+class AggregateOptions(CombineOptions):
     interval: Annotated[
         mpq | None,
         PlainValidator(_level),
         Flag("Add a credible interval for each outcome's chance, such as 0.95.", "LEVEL"),
     ] = None
-    combine: Annotated[bool, Flag("Join the types of all the files into one society.")] = False
     jobs: Annotated[int, between(1, limits.JOBS), Flag("Spread the files over N processes.", "N", int)] = 1
     scheduler: Annotated[
         str | None, Flag("Spread them over a Dask cluster. Needs the cluster extra.", "ADDRESS")
     ] = None
 
 
-class CheckOptions(ScanOptions):
+class CheckOptions(CombineOptions):
     unused = ("cap", "skip_unreachable")
 
 
@@ -201,27 +208,32 @@ class FileKeywords(TableKeywords, total=False):
     prior: PerOutcome | None
     scale: Number | None
     normalize: bool
+    percent: bool
 
 
-class CheckKeywords(FileKeywords, total=False):
+class ReadingKeywords(FileKeywords, total=False):
     exact: bool
     rounded_to: int | None
     relaxed: bool
+    range_level: Number
 
 
-class ScanKeywords(CheckKeywords, total=False):
+class CheckKeywords(ReadingKeywords, total=False):
+    combine: bool
+
+
+class CombineKeywords(CheckKeywords, total=False):
     cap: Number | None
     skip_unreachable: bool
 
 
-class AggregateKeywords(ScanKeywords, total=False):
+class AggregateKeywords(CombineKeywords, total=False):
     interval: Number | None
-    combine: bool
     jobs: int | None
     scheduler: str | None
 
 
-class VerifyKeywords(CheckKeywords, total=False):
+class VerifyKeywords(ReadingKeywords, total=False):
     skip_unreachable: bool
     rule: str | Rule
     up_to: int

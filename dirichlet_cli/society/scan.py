@@ -1,26 +1,36 @@
 """The one driver: from a file, small or large, or from a model, to each society's sum or its types."""
 
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from typing import Any, NamedTuple, cast
 
+from gmpy2 import mpq
 from pydantic import ValidationError
 
-from dirichlet_cli.core.errors import DaggError
+from dirichlet_cli.core.errors import DaggError, InputError
 from dirichlet_cli.core.job import Progress, Run, no_progress
 from dirichlet_cli.core.labels import cleaned
 from dirichlet_cli.core.numbers import Stated, Whole, has_decimals
 from dirichlet_cli.society.engine.precision import BEFORE_ANY_DIGITS, Digits, Precision, Shown
 from dirichlet_cli.society.engine.reading import Reading
-from dirichlet_cli.society.engine.recovery import Evidence, counts_of
-from dirichlet_cli.society.engine.rounding import Unpinned
+from dirichlet_cli.society.engine.recovery import Evidence
 from dirichlet_cli.society.engine.tally import Entry
-from dirichlet_cli.society.models import CountedType, Counts, Overrides, SentType, Society, faults_of
+from dirichlet_cli.society.heading import Overrides, Topic
+from dirichlet_cli.society.models import CountedType, Counts, SentType, Society, faults_of
 from dirichlet_cli.society.options import ScanOptions
-from dirichlet_cli.society.read.csv import CsvFields, CsvReader
+from dirichlet_cli.society.read.csv import CsvReader
+from dirichlet_cli.society.read.csv_fields import CsvFields
 from dirichlet_cli.society.read.objects import Input, ModelReader
-from dirichlet_cli.society.read.records import COUNTS, LONG_COUNTS, REPORTS, Reader, Record
-from dirichlet_cli.society.scanned import Goal, Scanned, ScannedFile, Written
+from dirichlet_cli.society.read.records import (
+    COUNTS,
+    LONG_COUNTS,
+    REPORTS,
+    Reader,
+    Record,
+    ScatteredRowsError,
+)
+from dirichlet_cli.society.scanned import Answer, Goal, Scanned, Written
+from dirichlet_cli.society.scanned_file import ScannedFile
 from dirichlet_cli.tables.csv_text import CsvText
 from dirichlet_cli.tables.source import Source, name_of, open_source
 
@@ -58,40 +68,57 @@ def scan(
     try:
         with ExitStack() as stack:
             if isinstance(given, Society | Counts):
-                source, reader = None, cast(Reader, ModelReader(given, run.file, overrides, options.ignore))
+                source = None
+                readers: Iterable[Reader] = [ModelReader(given, run.file, overrides, options.ignore)]
             else:
                 source = stack.enter_context(open_source(given, options.encoding))
-                reader = _reader_for(source, options, overrides, is_counts)
-            # Precision belongs to the whole file. So a pass starts again when the digits call for another.
-            digits, file = Digits(), None
-            while file is None or file.reading != _reading(options, goal, digits):
-                file = ScannedFile(options, goal, _reading(options, goal, digits), every_fault)
-                digits = _read_through(reader, source, file, digits, run, progress)
-        if not is_shard:
-            file.check_labels()
-        return Scan(run, file.sound(reader.remarks, run), file)
+                readers = _readers_for(source, options, overrides, goal)
+            for reader in readers:
+                file = ScannedFile(options, goal, _reading(options, goal, Digits()), every_fault)
+                with suppress(ScatteredRowsError):
+                    file = _read(reader, source, file, run, progress)
+                    if not is_shard or reader.remarks.trusts_the_order:
+                        file.check_labels()
+                    if not reader.remarks.trusts_the_order or file.is_regular:
+                        return Scan(run, file.sound(reader.remarks, run), file)
+            raise AssertionError("the last reader takes rows in any order")
     except DaggError as error:
         run.faults.append(error.at(run.file))
         return Scan(run, [], None)
 
 
-def _reader_for(source: Source, options: ScanOptions, overrides: Overrides, is_counts: bool) -> Reader:
+def _readers_for(source: Source, options: ScanOptions, overrides: Overrides, goal: Goal) -> Iterator[Reader]:
+    """One reader; but for a large long table, first those that are fast if its rows are regular."""
+    is_counts, exact_labels = goal is Goal.GIVEN_COUNTS, options.exact_labels
     if source.starts_like_json():
         from dirichlet_cli.society.read.json import JsonReader
 
-        return JsonReader(source, COUNTS if is_counts else REPORTS, overrides, options.ignore)
+        yield JsonReader(source, COUNTS if is_counts else REPORTS, overrides, options.ignore, options.percent)
+        return
     text = CsvText.find(source, [LONG_COUNTS, COUNTS] if is_counts else [REPORTS])
-    fields = CsvFields(text, overrides, options.ignore)
-    if text.layout is not LONG_COUNTS:
-        return CsvReader(fields)
+    fields = CsvFields(text, overrides, options.ignore, options.percent)
+    if not fields.is_long:
+        yield CsvReader(fields)
+        return
+    if source.is_large and goal is not Goal.ANSWERS:
+        from dirichlet_cli.society.screen.long_readers import fast_readers
+
+        yield from fast_readers(fields, is_counts, exact_labels)
     from dirichlet_cli.society.read.long_counts import LongCountsReader
+    from dirichlet_cli.society.read.long_reports import LongReportsReader
 
-    if source.is_large:
-        from dirichlet_cli.society.screen.long_columns import LongColumnsReader
+    yield (LongCountsReader if is_counts else LongReportsReader)(fields, exact_labels)
 
-        if reader := LongColumnsReader.of(fields, options.exact_labels):
-            return reader
-    return LongCountsReader(fields, options.exact_labels)
+
+def _read(
+    reader: Reader, source: Source | None, file: ScannedFile, run: Run[Any], progress: Progress
+) -> ScannedFile:
+    """Precision belongs to the whole file. So a pass starts again when the digits call for another."""
+    digits = _read_through(reader, source, file, Digits(), run, progress)
+    while (reading := _reading(file.options, file.goal, digits)) != file.reading:
+        file = file.afresh(reading)
+        digits = _read_through(reader, source, file, digits, run, progress)
+    return file
 
 
 def _reading(options: ScanOptions, goal: Goal, digits: Digits) -> Reading:
@@ -126,7 +153,7 @@ def _read_through(
                 break
             for member in members:
                 _take(member, file)
-            run.lap("prove" if file.goal in (Goal.SUM, Goal.COUNTS) else "read")
+            run.lap("read" if file.goal in (Goal.GIVEN_COUNTS, Goal.REPORTS) else "prove")
             done += size
             progress(done / source.size if source else 1)
     return digits
@@ -136,7 +163,7 @@ def _left_for_the_engine(
     reader: Reader, source: Source | None, file: ScannedFile
 ) -> Generator[tuple[int, Digits | None, Iterable[Record]], None, None]:
     """Each batch's size, the digits that the screen saw in it, and the records that it did not take."""
-    if source and source.is_large:
+    if source and source.is_large and file.goal is not Goal.ANSWERS:
         from dirichlet_cli.society.screen.screen import Screen
 
         yield from Screen(file).sift(reader.batches())
@@ -154,9 +181,11 @@ def _validated(record: Record, file: ScannedFile) -> _Member | None:
         except ValidationError as error:
             faults = faults_of(error, heading.outcomes.labels)
     if not isinstance(fields, dict):
-        return _Member(file.society(heading, fields.question, position), position, fields)
-    question = fields.get("question")
-    society = file.society(heading, cleaned(question) if isinstance(question, str) else None, position)
+        return _Member(
+            file.society(heading, heading.topic_of(fields.question, fields.round), position), position, fields
+        )
+    labels = (cleaned(label) if isinstance(label, str) else None for label in map(fields.get, Topic._fields))
+    society = file.society(heading, heading.topic_of(*labels), position)
     for each in faults:
         file.refuse(society, position, heading.placed(each, position, society.question, fields.get("name")))
     return None
@@ -171,9 +200,10 @@ def _with_digits_of(members: Iterable[_Member], digits: Digits) -> Digits:
 
 
 def _reports(members: Iterable[_Member]) -> Iterator[tuple[list[Stated], Stated]]:
-    for _, _, model in members:
-        if isinstance(model, SentType):
-            yield cast(list[Stated], model.p), model.b
+    for society, _, model in members:
+        if isinstance(model, SentType) and model.b is not None:
+            p = cast(list[Stated], model.p)
+            yield p[: len(society.heading.written_outcomes)], model.b
 
 
 def _take(member: _Member, file: ScannedFile) -> None:
@@ -188,18 +218,34 @@ def _take(member: _Member, file: ScannedFile) -> None:
                 society, Entry(position, model.name, model.weight, Evidence(cast(list[Whole], model.counts)))
             )
         return
-    p, b, prior = cast(list[Stated], model.p), model.b, society.heading.known_prior
-    if prior is None or file.goal is Goal.REPORTS:
+    p = cast(list[Stated], model.p)
+    if file.goal is Goal.REPORTS:
         society.keep_report(Written.of(position, model, p))
         return
-    evidence: Evidence | Unpinned | None
-    if file.reading.relaxed or has_decimals((b, *p)):
-        evidence = file.reading.evidence(p, b, prior)
-        is_exact = isinstance(evidence, Evidence) and file.reading.is_exact(p, b, prior)
+    if model.b is not None:
+        evidence, is_exact = file.reading.recovered(p, model.b, society.heading.prior)
     else:
-        counts = counts_of(p, b, prior)
-        evidence, is_exact = None if counts is None else Evidence(counts), True
+        try:
+            evidence, is_exact = _stated_evidence(model, p, file.options.range_level), True
+        except InputError as error:
+            file.refuse(
+                society, position, society.heading.placed(error, position, society.question, model.name)
+            )
+            return
+        society.tally.stated += 1
     if evidence is None:
         file.add_unreachable(society, Written.of(position, model, p))
-    else:
-        file.add(society, Entry(position, model.name, model.weight, evidence), is_exact)
+        return
+    file.add(society, Entry(position, model.name, model.weight, evidence), is_exact)
+    if file.goal is Goal.ANSWERS:
+        society.answers.append(Answer.of(position, model, p, evidence))
+
+
+def _stated_evidence(model: SentType, p: list[Stated], level: mpq) -> Evidence:
+    from dirichlet_cli.society.engine.confidence import as_if_seen, sample_size_of_range
+
+    if model.n is not None:
+        return as_if_seen(p, model.n.value)
+    assert model.low is not None
+    assert model.high is not None
+    return as_if_seen(p, sample_size_of_range(p, model.low, model.high, level))

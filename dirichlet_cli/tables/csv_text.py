@@ -135,7 +135,7 @@ class CsvText:
                 ):
                     lines += more
                 yield CsvBlock(lines if lines.endswith("\n") else lines + "\n", line)
-                line += _line_count(lines)
+                line += line_count(lines)
 
     def sample(self) -> list[Row]:
         """The first rows, as far as they can be read."""
@@ -266,7 +266,7 @@ def with_point(cell: str) -> str:
     return cell.replace(",", ".") if cell.count(",") == 1 and "." not in cell else cell
 
 
-def _line_count(lines: str) -> int:
+def line_count(lines: str) -> int:
     if len(lines) < BLOCK:
         return lines.count("\n")
     import numpy as np  # ten times as fast, and loaded anyway for a file of this size

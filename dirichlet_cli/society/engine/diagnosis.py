@@ -57,7 +57,11 @@ def diagnose(
 
 def _bad_sum(total: mpq, reading: Reading) -> tuple[str, str]:
     near = f" to within {approximate(SUM_TOLERANCE)}" if reading.relaxed else ""
-    remedy = "write percentages with a % sign" if abs(total - 100) <= 2 else f"make p sum to 1{near}"
+    remedy = (
+        "write percentages with a % sign, or pass --percent"
+        if abs(total - 100) <= 2
+        else f"make p sum to 1{near}"
+    )
     return f"p sums to {brief(total)}, not 1", remedy
 
 
@@ -66,7 +70,7 @@ def _not_dirichlet(report: Report, outcomes: Sequence[str]) -> tuple[str, str]:
         if share <= 0:
             return (
                 f"p of {quoted(label)} is {brief(share)}, but the prior keeps every outcome above 0",
-                "give every outcome a positive probability",
+                "give every outcome a positive probability; or, for a stated belief, give n in place of b",
             )
     s = sum(share * share for share in report.p)
     remedy = f"b is the chance that two draws match: give one above {approximate(s)} and below 1"

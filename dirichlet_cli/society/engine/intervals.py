@@ -40,7 +40,11 @@ def _interval(own: mpq, rest: mpq, tail: float) -> tuple[float, float]:
         shrink = gmpy2.mpfr((own + enough) / total)
         return float(low * shrink), float(high * shrink)
     growth = max(_TWO_POINTS_BELOW / total, _ONE)
-    a, b = max(float(own * growth), _LEAST), max(float(rest * growth), _LEAST)
+    return beta_interval(max(float(own * growth), _LEAST), max(float(rest * growth), _LEAST), tail)
+
+
+def beta_interval(a: float, b: float, tail: float) -> tuple[float, float]:
+    """For parameters of an ordinary size."""
     return (
         _quantile(special.betaincinv(a, b, tail), lambda x: special.betainc(a, b, x) >= tail),
         _quantile(special.betainccinv(a, b, tail), lambda x: special.betaincc(a, b, x) <= tail),

@@ -33,6 +33,16 @@ class Reading(NamedTuple):
             return True
         return self.precision.rounded_to is None and counts_of(p, b, prior) is not None
 
+    def recovered(
+        self, p: Sequence[Stated], b: Stated, prior: Prior
+    ) -> tuple[Evidence | Unpinned | None, bool]:
+        """What the report says of its counts, and whether it is just what they give."""
+        if self.relaxed or has_decimals((b, *p)):
+            evidence = self.evidence(p, b, prior)
+            return evidence, isinstance(evidence, Evidence) and self.is_exact(p, b, prior)
+        counts = counts_of(p, b, prior)
+        return None if counts is None else Evidence(counts), True
+
     def evidence(self, p: Sequence[Stated], b: Stated, prior: Prior) -> Evidence | Unpinned | None:
         """None means that the report is unreachable."""
         if self.precision is not None and self.rounds(p, b):

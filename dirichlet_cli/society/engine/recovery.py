@@ -48,6 +48,19 @@ class Prior:
         """The numerators as Python's integers."""
         return list(map(int, self.numerators))
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Prior) and self.values == other.values
+
+    def __hash__(self) -> int:
+        return hash(self.values)
+
+    def __repr__(self) -> str:
+        return f"Prior({listed(self.texts)})"
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(map(str, self.values))
+
     def posterior(self, counts: Sequence[Whole]) -> list[mpz]:
         """The numerators of α = α₀ + c, over the prior's denominator."""
         denominator = self.denominator

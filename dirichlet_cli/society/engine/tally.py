@@ -97,7 +97,7 @@ class Carrier(NamedTuple):
 
 
 class Tally:
-    __slots__ = ("capped", "carrier", "negative", "rounded", "skipped", "sums", "types", "unpinned")
+    __slots__ = ("capped", "carrier", "negative", "rounded", "skipped", "stated", "sums", "types", "unpinned")
 
     def __init__(self) -> None:
         self.sums = VectorSum()
@@ -105,7 +105,9 @@ class Tally:
         self.unpinned: list[Entry] = []
         self.carrier: Carrier | None = None
         self.rounded = False
-        self.types = self.capped = self.skipped = self.negative = 0
+        self.skipped: list[tuple[int, str | None]] = []
+        """Their positions and names."""
+        self.types = self.capped = self.stated = self.negative = 0
 
     def add(self, entry: Entry) -> None:
         position, name, weight, evidence = entry
@@ -120,10 +122,15 @@ class Tally:
         self.negative += min(counts) < 0
         self.types += 1
 
-    def skip(self, weight: mpq, outcomes: int) -> None:
+    def skip(self, position: int, name: str | None, weight: mpq, outcomes: int) -> None:
         """Leave a type out with its share of the scale: it keeps its weight and brings no counts."""
         self._add_weight(weight, outcomes)
-        self.skipped += 1
+        self.skipped.append((position, name))
+
+    def name_only_type(self, name: str) -> None:
+        self.unpinned = [entry._replace(name=name) for entry in self.unpinned]
+        self.skipped = [(position, name) for position, _ in self.skipped]
+        self.carrier = self.carrier and self.carrier._replace(name=name)
 
     def _add_weight(self, weight: mpq, outcomes: int) -> None:
         self.sums.add(weight.denominator, [weight.numerator, *[mpz(0)] * outcomes])
@@ -134,6 +141,7 @@ class Tally:
         moved = copy(self)
         moved.sums = self.sums.reordered([0, *(index + 1 for index in order)])
         moved.unpinned = [entry.moved(order, offset) for entry in self.unpinned]
+        moved.skipped = [(position + offset, name) for position, name in self.skipped]
         moved.carrier = self.carrier and self.carrier._replace(position=self.carrier.position + offset)
         return moved
 
@@ -148,6 +156,7 @@ class Tally:
         self.types += other.types
         self.capped += other.capped
         self.skipped += other.skipped
+        self.stated += other.stated
         self.negative += other.negative
         return self
 
@@ -171,6 +180,10 @@ class Ratios:
     def values(self) -> tuple[mpq, ...]:
         self._values = self._values or tuple([mpq(each, self._denominator) for each in self._numerators])
         return self._values
+
+    @property
+    def total(self) -> mpq:
+        return mpq(sum(self._numerators), self._denominator)
 
     def texts(self) -> list[str]:
         """In lowest terms."""

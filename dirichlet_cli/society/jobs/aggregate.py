@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 from dirichlet_cli.core.errors import DaggError, InputError
 from dirichlet_cli.core.job import Progress, Run, no_progress, only, progress_of_part, python_call
-from dirichlet_cli.core.wording import counted
+from dirichlet_cli.core.numbers import to_float
 from dirichlet_cli.society.engine.bounds import enclose
 from dirichlet_cli.society.engine.rounding import Unpinned
 from dirichlet_cli.society.engine.tally import pooled_posterior
@@ -22,7 +22,7 @@ from dirichlet_cli.society.scan import Scan, scan
 from dirichlet_cli.society.scanned import Goal, Scanned
 from dirichlet_cli.tables.source import FilePath
 
-_LEVEL_IN_PLOTS = mpq(95, 100)
+_LEVEL_IN_FIGURES = mpq(95, 100)
 _MOST_DRAWN = 1000
 
 
@@ -57,19 +57,24 @@ def run_aggregate(
     options: AggregateOptions,
     progress: Progress = no_progress,
     for_plot: bool = False,
+    for_report: bool = False,
 ) -> list[Run[Aggregate]]:
     """A run for each input, or one for them all if they are combined."""
-    goal = Goal.COUNTS if for_plot else Goal.SUM
+    if (for_plot or for_report) and options.interval is None:
+        options = options.model_copy(update={"interval": _LEVEL_IN_FIGURES})
+    # An interval allows for conflict, which only the types' own counts can show.
+    goal = Goal.ANSWERS if for_report else Goal.COUNTS if options.interval else Goal.SUM
     if options.combine:
-        return [_combined(inputs, options, goal, progress)]
+        return [_combined(inputs, options, goal, for_plot, progress)]
+    one_file = partial(_one_file, options=options, goal=goal, for_plot=for_plot)
     if not _is_spread(inputs, options):
         return [
-            _one_file(given, options, goal, progress_of_part(progress, number, len(inputs)))
+            one_file(given, progress=progress_of_part(progress, number, len(inputs)))
             for number, given in enumerate(inputs)
         ]
     from dirichlet_cli.society.spread import spread
 
-    runs = spread(partial(_one_file, options=options, goal=goal), inputs, options, progress)
+    runs = spread(one_file, inputs, options, progress)
     return [Run("", faults=[run]) if isinstance(run, InputError) else run for run in runs]
 
 
@@ -78,30 +83,29 @@ def _is_spread(inputs: Sequence[Input], options: AggregateOptions) -> bool:
 
 
 def _one_file(
-    given: Input, options: AggregateOptions, goal: Goal, progress: Progress = no_progress
+    given: Input, options: AggregateOptions, goal: Goal, for_plot: bool, progress: Progress = no_progress
 ) -> Run[Aggregate]:
     run, societies, _ = scan(given, options, goal, progress)
-    return _finished(run, societies, options, goal)
+    return _finished(run, societies, options, for_plot)
 
 
 def _combined(
-    inputs: Sequence[Input], options: AggregateOptions, goal: Goal, progress: Progress
+    inputs: Sequence[Input], options: AggregateOptions, goal: Goal, for_plot: bool, progress: Progress
 ) -> Run[Aggregate]:
-    from dirichlet_cli.society.combine import combined, refuse_repeats
+    from dirichlet_cli.society.combine import combined
 
-    refuse_repeats(inputs)
-    run: Run[Aggregate] = Run(counted(len(inputs), "file") + " combined")
     with closing(_shards(inputs, options, goal, progress)) as shards:
-        societies = combined(shards, run, options.exact_labels)
-    return _finished(run, societies, options, goal)
+        run, societies = combined(inputs, shards, options)
+    return _finished(run, societies, options, for_plot)
 
 
 def _shards(
     inputs: Sequence[Input], options: AggregateOptions, goal: Goal, progress: Progress
 ) -> Generator[Scan, None, None]:
+    from dirichlet_cli.society.combine import scanned_here
+
     if not _is_spread(inputs, options):
-        for number, given in enumerate(inputs):
-            yield scan(given, options, goal, progress_of_part(progress, number, len(inputs)), is_shard=True)
+        yield from scanned_here(inputs, options, goal, progress)
         return
     from dirichlet_cli.society.spread import spread
 
@@ -113,25 +117,46 @@ def _shards(
 
 
 def _finished(
-    run: Run[Aggregate], societies: list[Scanned], options: AggregateOptions, goal: Goal
+    run: Run[Aggregate], societies: list[Scanned], options: AggregateOptions, for_plot: bool
 ) -> Run[Aggregate]:
     for society in summed(societies, options, run):
         try:
             result = _aggregate_of(society, options.cap)
         except DaggError as error:
             run.faults.append(error.at(society.scanned.place))
-        else:
-            result.reports = _some_reports(society) if goal is Goal.COUNTS else ()
-            run.results.append(result)
+            continue
+        run.results.append(result)
+        if options.interval:
+            run.lap("sum")
+            _add_intervals(result, society, options.interval)
+            run.lap("intervals")
+        if for_plot:
+            result.reports = _some_reports(society)
+        if answers := society.scanned.answers:
+            per_weight = to_float(society.agents_per_weight)
+            result.answers = [each._replace(agents=each.agents * per_weight) for each in answers]
+        if society.summary.status == "relaxed" and society.summary.negative:
+            _point_to_n(run)
     run.lap("sum")
-    if level := options.interval or (_LEVEL_IN_PLOTS if goal is Goal.COUNTS else None):
-        from dirichlet_cli.society.engine.intervals import credible_intervals
-
-        for result in run.results:
-            result.level = level
-            result.intervals = credible_intervals(result.alpha, level) if result.alpha else None
-        run.lap("intervals")
     return run
+
+
+def _add_intervals(result: Aggregate, society: Summed, level: mpq) -> None:
+    from dirichlet_cli.society.engine.intervals import credible_intervals
+
+    result.level = level
+    if result.alpha:
+        result.intervals = credible_intervals(result.alpha, level)
+
+
+def _point_to_n(run: Run[Aggregate]) -> None:
+    """Only a negative count can carry q past every report."""
+    note = (
+        f"{run.file}: under --relaxed, reports that are less sure than the prior push q outward, "
+        "even past them all; for people's own estimates, give n in place of b"
+    )
+    if note not in run.notes:
+        run.notes.append(note)
 
 
 def _aggregate_of(society: Summed, cap: mpq | None) -> Aggregate:

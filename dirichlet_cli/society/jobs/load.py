@@ -37,11 +37,12 @@ def _as_model(society: Scanned) -> Society:
     heading, weighting = society.heading, society.weighting or "agents"
     fields = {
         "question": society.question,
+        "round": society.round,
         "outcomes": heading.outcomes.labels,
         "prior": heading.known_prior and heading.known_prior.values,
         "scale": heading.scale,
         "types": [
-            {"name": each.name, weighting: each.stated_weight, "p": each.p, "b": each.b}
+            {"name": each.name, weighting: each.stated_weight, "p": each.p, "b": each.b, **each.stated}
             for each in society.reports
         ],
     }

@@ -11,7 +11,8 @@ from dirichlet_cli.core.wording import quoted
 from dirichlet_cli.society.engine.recovery import Evidence
 from dirichlet_cli.society.engine.roster import Reporter, Roster
 from dirichlet_cli.society.engine.tally import Entry
-from dirichlet_cli.society.models import Counts, Heading, Type, validated
+from dirichlet_cli.society.heading import Heading
+from dirichlet_cli.society.models import Counts, Type, validated
 from dirichlet_cli.society.options import FileOptions, PerOutcome
 from dirichlet_cli.society.read.objects import Input
 from dirichlet_cli.society.results.files import SocietyFile, types_of
@@ -66,7 +67,9 @@ def run_report(given: Input, options: FileOptions, progress: Progress = no_progr
     for each in summed(societies, options, run):
         summary, roster = each.summary, each.scanned.roster.scaled(each.agents_per_weight)
         run.results.append(
-            SocietyFile(summary.question, summary.outcomes, summary.prior, [roster], Reporter(summary.prior))
+            SocietyFile(
+                each.scanned.topic, summary.outcomes, summary.prior, [roster], Reporter(summary.prior)
+            )
         )
     return run
 

@@ -52,6 +52,10 @@ def _claims(society: Scanned, run: Run[Settlement]) -> list[Claim] | None:
     claims = []
     for report in society.reports:
         try:
+            if report.b is None:
+                raise InputError(
+                    "it has no b, which the score is paid on", "ask for b in place of n or a range"
+                )
             claims.append(Claim.of(report.tops, report.bottoms, report.b))
         except DaggError as error:
             run.faults.append(society.heading.placed(error, report.position, society.question, report.name))

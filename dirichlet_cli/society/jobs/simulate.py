@@ -7,6 +7,7 @@ from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.job import Progress, Run, no_progress, python_call
 from dirichlet_cli.society.engine.recovery import Prior
 from dirichlet_cli.society.engine.roster import Reporter, Roster
+from dirichlet_cli.society.heading import Topic
 from dirichlet_cli.society.models import Society
 from dirichlet_cli.society.options import SimulateKeywords, SimulateOptions, implied_outcomes
 from dirichlet_cli.society.results.files import SocietyFile, types_of
@@ -29,7 +30,9 @@ def run_simulate(options: SimulateOptions, progress: Progress = no_progress) -> 
     except InputError as error:
         raise error.at("--prior") from None
     rosters = _drawn(prior, options, progress)
-    return Run("", [SocietyFile(None, outcomes.labels, prior, rosters, Reporter(prior, options.rounded_to))])
+    return Run(
+        "", [SocietyFile(Topic(), outcomes.labels, prior, rosters, Reporter(prior, options.rounded_to))]
+    )
 
 
 def _drawn(prior: Prior, options: SimulateOptions, progress: Progress) -> Iterator[Roster]:

@@ -8,15 +8,17 @@ from typing import Any, NamedTuple
 from dirichlet_cli.core.errors import DaggError, InputError
 from dirichlet_cli.core.labels import Outcomes
 from dirichlet_cli.core.wording import quoted
-from dirichlet_cli.society.models import Heading, Overrides, Setting, validated
+from dirichlet_cli.society.heading import Heading, ListPlaces, Overrides
+from dirichlet_cli.society.models import Setting, validated
 from dirichlet_cli.society.read import unknown
 from dirichlet_cli.society.read.documents import Document, Repeated, check_depth, documents, parse
-from dirichlet_cli.society.read.records import ALIASES, Record, Remarks
+from dirichlet_cli.society.read.records import ALIASES, Record, Remarks, with_whole_types
+from dirichlet_cli.society.read.shares import as_percentages
 from dirichlet_cli.tables import csv_text
 from dirichlet_cli.tables.header import Layout, other_command
 from dirichlet_cli.tables.source import Source
 
-_SOCIETY = Layout("society", ("types",), ("question", "outcomes", "prior", "scale"), ALIASES)
+_SOCIETY = Layout("society", ("types",), ("question", "round", "outcomes", "prior", "scale"), ALIASES)
 _TYPE_DEPTH = 3
 _RESULT_KEYS = frozenset(
     {"$schema", "status", "precision", "unpinned", "adjusted", "normalized", "negative", "timing"}
@@ -38,9 +40,12 @@ class _Keys(NamedTuple):
 
 
 class JsonReader:
-    def __init__(self, source: Source, layout: Layout, overrides: Overrides, ignore: Collection[str]) -> None:
+    def __init__(
+        self, source: Source, layout: Layout, overrides: Overrides, ignore: Collection[str], percent: bool
+    ) -> None:
         self._source, self._overrides, self._ignore = source, overrides, ignore
-        self._type_layout, self.vector = layout._replace(prefix=""), layout.numbers[0]
+        self._type_layout, self.vector = with_whole_types(layout)._replace(prefix=""), layout.numbers[0]
+        self.percent = percent
         self.remarks = Remarks()
         self._resolved: dict[tuple[Any, ...], _Keys] = {}
 
@@ -87,7 +92,7 @@ class JsonReader:
         outcomes = self._outcomes(
             setting, parse(bytes(types[0]).decode()) if document.raw_types else types[0]
         )
-        return self._overrides.heading(index, place, "types[{}]", outcomes, setting), types
+        return self._overrides.heading(index, place, ListPlaces(), outcomes, setting), types
 
     def _outcomes(self, setting: Setting, first_type: Any) -> Outcomes:
         if setting.outcomes is not None:
@@ -159,7 +164,8 @@ class JsonReader:
             fields = self.type_fields(value)
             for key, text in self.possible_weights(value).items():
                 unknown.refuse_numbers(key, [text])
-            return Record(heading, position, self.arranged(heading, fields))
+            fields = self.arranged(heading, fields)
+            return Record(heading, position, as_percentages(fields) if self.percent else fields)
         except InputError as error:
             return Record(heading, position, fields, error)
 

@@ -1,100 +1,84 @@
 """Counts as a long table: one row for each type and outcome."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Iterator
 
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.labels import Outcomes, lookalike_fault, lookalikes
-from dirichlet_cli.core.numbers import parse, whole
-from dirichlet_cli.core.wording import listed, quoted
-from dirichlet_cli.society.read.csv import CsvFields
+from dirichlet_cli.core.labels import Outcomes
+from dirichlet_cli.core.wording import quoted
+from dirichlet_cli.society.heading import Heading, Topic
+from dirichlet_cli.society.models import labels_of
+from dirichlet_cli.society.read.csv_fields import CsvFields
+from dirichlet_cli.society.read.long_rows import Gathered, LongRows, refuse_lookalike_outcomes
 from dirichlet_cli.society.read.records import Record
 
 
-def shared_outcomes(
-    first_lines: Mapping[str, int], listed_by_question: Iterable[Collection[str]], exact_labels: bool
-) -> Outcomes:
-    """From the first line of each outcome, and the outcomes that each question has rows for."""
-    for one, other in () if exact_labels else lookalikes(first_lines):
-        fault = lookalike_fault("outcome", other, one, f"line {first_lines[one]}")
-        raise fault.at(f"line {first_lines[other]}")
-    _refuse_separate_outcomes(listed_by_question)
-    return Outcomes(tuple(first_lines), ordered=False)
+def kinds_of_question(listed: Collection[Collection[str]]) -> list[set[str]]:
+    """The outcomes of each kind, from those that each question has rows for.
 
-
-def _refuse_separate_outcomes(listed_by_question: Iterable[Collection[str]]) -> None:
-    """Questions share their outcomes, so the prior would give rain a chance in a vote."""
-    kinds = sorted(
-        {tuple(sorted(each)) for each in listed_by_question if len(each) > 1},
-        key=lambda each: (-len(each), each),
-    )
-    linked = set(kinds[0] if kinds else ())
-    while joining := [kind for kind in kinds if not linked.isdisjoint(kind)]:
-        kinds = [kind for kind in kinds if linked.isdisjoint(kind)]
-        linked.update(*joining)
-    if kinds:
-        one, other = (listed(map(quoted, sorted(each))) for each in (linked, kinds[0]))
-        raise InputError(
-            f"some questions have the outcomes {one}, and others {other}",
-            "give each kind of question its own file; if they share outcomes, add rows with a count of 0",
-        )
+    An outcome that nobody saw may have no row, so questions that share any outcome share them all.
+    """
+    kind_of: dict[str, set[str]] = {}
+    for outcomes in {frozenset(each) for each in listed if len(each) > 1}:
+        linked = {id(kind): kind for label in outcomes if (kind := kind_of.get(label))}
+        largest = max(linked.values(), key=len, default=set())
+        added = outcomes.union(*(kind for kind in linked.values() if kind is not largest))
+        largest |= added
+        kind_of |= dict.fromkeys(added, largest)
+    kinds = list({id(kind): kind for kind in kind_of.values()}.values())
+    return kinds if len(kinds) > 1 else [{label for each in listed for label in each}]
 
 
 class LongCountsReader:
     """A type's rows may lie anywhere, so the whole table is one batch."""
 
-    def __init__(self, fields: CsvFields, exact_labels: bool) -> None:
-        text = fields.text
-        self.remarks, self.size = fields.remarks, text.source.size
-        self._types: dict[tuple[str | None, str], tuple[int, dict[str, Any]]] = {}
-        self._first_lines: dict[str, int] = {}
-        self._listed: defaultdict[str | None, set[str]] = defaultdict(set)
-        for row in (row for block in text.blocks() for row in text.rows(block)):
-            if read := fields.read(row):
-                try:
-                    self._add(row.line, *read)
-                except InputError as error:
-                    raise error.at(f"line {row.line}") from None
-        self._heading = fields.heading(
-            shared_outcomes(self._first_lines, self._listed.values(), exact_labels)
-        )
+    def __init__(self, table: CsvFields, exact_labels: bool) -> None:
+        text = table.text
+        self.remarks, self.size, self._table = table.remarks, text.source.size, table
+        self._rows = LongRows(table, (row for block in text.blocks() for row in text.rows(block)))
+        for member in self._rows.types:
+            if fault := member.fault or _blank_label(member):
+                raise fault.at(table.places.of(member.line, table.header.fields.get(fault.place)))
+        first_lines: dict[str, int] = {}
+        for line, label in sorted(
+            (line, label) for each in self._rows.outcomes.values() for label, line in each.items()
+        ):
+            first_lines.setdefault(label, line)
+        kinds = [
+            sorted(kind, key=first_lines.__getitem__)
+            for kind in kinds_of_question(self._rows.outcomes.values())
+        ]
+        for kind in () if exact_labels else kinds:
+            refuse_lookalike_outcomes({label: first_lines[label] for label in kind}, table.places)
+        self._kind_of = {label: kind for kind in map(tuple, kinds) for label in kind}
+        self._has_one_kind = len(kinds) == 1
+        self._headings = {topic: self._heading(topic) for topic in self._rows.outcomes}
 
-    def _add(self, line: int, fields: dict[str, Any], fault: InputError | None) -> None:
-        if fault:
-            raise fault
-        for field in ("name", "outcome"):
-            if fields.get(field) is None:
-                raise InputError(
-                    f"the {field} is blank", "fill it in on every row; if this is a totals row, delete it"
-                )
-        outcome, count = fields.pop("outcome"), fields.pop("count", "")
-        self._first_lines.setdefault(outcome, line)
-        self._listed[fields.get("question")].add(outcome)
-        first, type_fields = self._types.setdefault(
-            (fields.get("question"), fields["name"]), (line, fields | {"counts": {}})
-        )
-        if outcome in type_fields["counts"]:
-            raise InputError(
-                f"{quoted(fields['name'])} has a second count for {quoted(outcome)}", "add them up in one row"
-            )
-        for weight in ("mass", "agents"):
-            own, earlier = fields.get(weight, ""), type_fields.get(weight, "")
-            if own != earlier and parse(own) != parse(earlier):
-                raise InputError(
-                    f"the {weight} of {quoted(fields['name'])} differs from line {first}",
-                    "give the same on each row",
-                )
+    def _heading(self, topic: Topic) -> Heading:
+        own, prior = tuple(self._rows.outcomes[topic]), self._rows.prior_of(topic)
         try:
-            type_fields["counts"][outcome] = whole(count)
+            if prior is not None:  # it names every outcome, seen or not
+                return self._table.heading(Outcomes(own, ordered=False), prior, are_own=True)
+            if own[0] not in self._kind_of:
+                raise InputError(f"{quoted(own[0])} is its only outcome", "add the others, with a count of 0")
+            outcomes = Outcomes(self._kind_of[own[0]], ordered=False)
+            return self._table.heading(outcomes, are_own=not self._has_one_kind)
         except InputError as error:
-            raise error.at(f"type {quoted(fields['name'])}", "count") from None
+            is_general = self._has_one_kind and prior is None
+            raise error.at(*(() if is_general else labels_of(topic.question, round=topic.round))) from None
 
     def batches(self) -> Iterator["LongCountsReader"]:
         yield self
 
     def records(self) -> Iterator[Record]:
-        for line, fields in self._types.values():
+        for member in self._rows.types:
+            heading = self._headings[member.topic]
             # An outcome without a row was not seen, as when the rows come from counting groups.
-            counts = [fields["counts"].get(label, 0) for label in self._heading.outcomes.labels]
-            yield Record(self._heading, line, fields | {"counts": counts})
+            counts = [member.values.get(label, 0) for label in heading.outcomes.labels]
+            yield Record(heading, member.line, member.fields | {"counts": counts})
+
+
+def _blank_label(member: Gathered) -> InputError | None:
+    if member.fields["name"] is not None and member.values and None not in member.values:
+        return None
+    blank = "name" if member.fields["name"] is None else "outcome"
+    return InputError(f"the {blank} is blank", "fill it in on every row; if this is a totals row, delete it")

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.society.models import CountedType, Counts, Overrides, SentType, Society, validated
+from dirichlet_cli.society.heading import ListPlaces, Overrides
+from dirichlet_cli.society.models import CountedType, Counts, SentType, Society, validated
 from dirichlet_cli.society.read.records import Record, Remarks
 from dirichlet_cli.tables.source import FilePath, Source
 
@@ -39,14 +40,14 @@ class ModelReader:
         self._types: Sequence[SentType | CountedType] = model.types
         self._vector = "p" if isinstance(model, Society) else "counts"
         self._dropped = dict.fromkeys(
-            field for field in ("name", "question", "mass", "agents") if field in ignore
+            field for field in ("name", "question", "round", "mass", "agents") if field in ignore
         )
         unset = dict.fromkeys(
-            field for field in ("question", "outcomes", "prior", "scale") if field in ignore
+            field for field in ("question", "round", "outcomes", "prior", "scale") if field in ignore
         )
         setting = model.model_copy(update=unset)
         outcomes = setting.outcomes_for(getattr(model.types[0], self._vector) or (), overrides.prior)
-        self._heading = overrides.heading(0, name, "types[{}]", outcomes, setting)
+        self._heading = overrides.heading(0, name, ListPlaces(), outcomes, setting)
 
     def batches(self) -> Iterator["ModelReader"]:
         yield self

@@ -5,18 +5,41 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from dirichlet_cli.core.errors import DaggError, InputError
-from dirichlet_cli.society.models import CountedType, Heading, SentType
+from dirichlet_cli.society.heading import Heading
+from dirichlet_cli.society.models import CountedType, SentType
 from dirichlet_cli.tables.header import Layout
 
 ALIASES = {"alpha0": "prior", "h": "scale", "mu": "mass", "weight": "mass", "id": "name", "type": "name"}
 WEIGHTS = ("mass", "agents")
 
-_ABOUT_A_TYPE = ("name", "question", *WEIGHTS)
-REPORTS = Layout("society", ("p", "b"), _ABOUT_A_TYPE, ALIASES, numbers=("p", "b"), prefix="p")
+STATED = ("n", "low", "high")
+CONFIDENCE = ("b", *STATED)
+LABELS = ("name", "question", "round", "outcome")
+ONLY_WHEN_LONG = ("outcome", "prior")
+
+_ABOUT_A_TYPE = ("name", "question", "round", *WEIGHTS)
+REPORTS = Layout(
+    "society",
+    ("p", "b"),
+    (*_ABOUT_A_TYPE, *STATED, *ONLY_WHEN_LONG),
+    ALIASES,
+    numbers=("p", "b"),
+    prefix="p",
+    stand_ins=STATED,
+)
 COUNTS = Layout("counts", ("counts",), _ABOUT_A_TYPE, ALIASES, numbers=("counts",), prefix="c")
 LONG_COUNTS = Layout(
-    "counts", ("name", "outcome", "count"), ("question", *WEIGHTS), ALIASES, numbers=("count",)
+    "counts",
+    ("name", "outcome", "count"),
+    ("question", "round", *WEIGHTS, "prior"),
+    ALIASES,
+    numbers=("count",),
 )
+
+
+def with_whole_types(layout: Layout) -> Layout:
+    """For a wide table or for JSON, where one row or one object holds all of a type."""
+    return layout._replace(optional=tuple(field for field in layout.optional if field not in ONLY_WHEN_LONG))
 
 
 class Record(NamedTuple):
@@ -29,7 +52,7 @@ class Record(NamedTuple):
 
 
 class Batch(Protocol):
-    """Some consecutive types. All have the same outcomes and prior."""
+    """Some consecutive types."""
 
     @property
     def size(self) -> int:
@@ -45,6 +68,14 @@ class Remarks:
     notes: dict[str, None] = field(default_factory=dict)
     broken: dict[int, DaggError] = field(default_factory=dict)
     """The fault of each JSON document whose types could not be read, by its index."""
+    unanswered: set[int] = field(default_factory=set)
+    """The line of each type that left its question blank."""
+    trusts_the_order: bool = False
+    """Whether it takes adjacent rows for a whole type. What it read then stands only if it is regular."""
+
+
+class ScatteredRowsError(Exception):
+    """A reader that trusts the order of the rows cannot go on, and the next must start again."""
 
 
 class Reader(Protocol):

@@ -6,22 +6,26 @@ from collections.abc import Collection, Iterable, Sequence
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.numbers import is_number
 from dirichlet_cli.core.wording import folded, quoted
-from dirichlet_cli.society.models import Overrides
+from dirichlet_cli.society.heading import Overrides
 from dirichlet_cli.society.read.records import REPORTS, WEIGHTS
 from dirichlet_cli.tables.header import NO_VALUE, ROW_NUMBERS, near_miss_fault
 
 SETTINGS = ("prior", "scale")
+_WATCHED = ("name", "question", "round", *WEIGHTS, *SETTINGS, "types", "outcomes", "p", "b", "counts")
+"""To lose any other field changes nothing, or is refused anyway."""
 
 
 def absent_fields(fields: Iterable[str], present: Collection[str], overrides: Overrides) -> list[str]:
     given = {*present, *(name for name in SETTINGS if getattr(overrides, name) is not None)}
     if given.intersection(WEIGHTS):
         given.update(WEIGHTS)
-    return [field for field in fields if field not in given]
+    return [field for field in fields if field in _WATCHED and field not in given]
 
 
 def refuse_near_miss(name: str, absent: Sequence[str]) -> None:
-    field = REPORTS.near_miss(name, absent)
+    # "background" and "rounded" are no rounds.
+    is_round = re.search(r"(?<![a-z])rounds?(?![a-z])", folded(name))
+    field = REPORTS.near_miss(name, [each for each in absent if each != "round" or is_round])
     if field in SETTINGS:
         fault = near_miss_fault(name, field, f'give "{field}" once for the whole society, or pass --{field}')
         if folded(name) == field:

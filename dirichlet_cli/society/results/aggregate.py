@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from dirichlet_cli.core.numbers import Whole, approximate, as_amount, as_decimal, as_percent, digit_count
+from dirichlet_cli.core.numbers import (
+    Whole,
+    approximate,
+    as_amount,
+    as_decimal,
+    as_percent,
+    digit_count,
+    to_float,
+)
 from dirichlet_cli.core.wording import columns_taken, counted, listed, shortened
 from dirichlet_cli.output.description import (
     Bar,
@@ -25,7 +33,8 @@ from dirichlet_cli.output.description import (
 )
 from dirichlet_cli.society.engine.precision import Interval
 from dirichlet_cli.society.engine.tally import Carrier, Ratios
-from dirichlet_cli.society.results.summary import Status, Summary, reading_facts
+from dirichlet_cli.society.results.summary import Status, Summary, names_of, reading_facts
+from dirichlet_cli.society.scanned import Answer
 
 _MOST_IN_FULL = 12
 _MOST_IN_BRIEF = 200
@@ -60,6 +69,13 @@ class Aggregate:
     """A credible interval at `level` for each θᵢ, if they were asked for and q is known."""
     reports: Sequence[tuple[list[float], float]] = field(default=(), repr=False)
     """For a plot: the p of some reports, each with its share of the evidence, or 0 if that is not known."""
+    answers: Sequence[Answer] = field(default=(), repr=False)
+    """For a report: what each type said."""
+
+    @property
+    def observations(self) -> mpq | None:
+        """Of all the agents together; None if only bounds could be given."""
+        return self.beta.total - self.summary.prior.concentration if self.beta else None
 
     @property
     def q(self) -> tuple[mpq, ...] | None:
@@ -106,12 +122,14 @@ class AggregateDescription(Description[Aggregate]):
         if result.level is not None:
             line |= {"level": float(result.level), "interval": result.intervals}
         line["types"] = summary.types
-        yield line | summary.json_reading()
+        yield line | summary.json_reading() | _record(result)
 
     def rows(self) -> Rows:
         columns: dict[str, Kind] = {"file": "text"} if len(self.runs) > 1 else {}
+        columns["question"] = "text"
+        if any(result.summary.round is not None for result in self.results):
+            columns["round"] = "text"
         columns |= {
-            "question": "text",
             "outcome": "text",
             "q": "exact",
             "q_decimal": "number",
@@ -133,8 +151,23 @@ class AggregateDescription(Description[Aggregate]):
             yield result.summary.title
             yield _outcomes(result, width)
             unshown = omitted(len(result.outcomes) - _MOST_OUTCOMES, "less likely outcome")
-            facts = unshown + _evidence_facts(result) + reading_facts([result.summary])
+            facts = unshown + _evidence_facts(result)
+            if result.summary.status != "stated":
+                facts += reading_facts([result.summary])
+            if result is self.results[-1]:
+                facts += self._stated_facts()
             yield Facts(facts, with_time=result is self.results[-1])
+
+    def _stated_facts(self) -> list[Fact]:
+        """Said once, however many questions there are."""
+        stated = [result.summary for result in self.results if result.summary.status == "stated"]
+        if not stated:
+            return []
+        advice = (
+            "experts who read the same papers share evidence: "
+            "--scale says how many independent ones the panel is worth"
+        )
+        return [*reading_facts(stated), ("scale", advice)]
 
     def _overview(self) -> Page:
         """One row for each society, with its likeliest outcome."""
@@ -142,8 +175,7 @@ class AggregateDescription(Description[Aggregate]):
         for number, result in enumerate(self.results[:_MOST_IN_BRIEF], 1):
             summary, (low, high) = result.summary, max(result.ranges)
             q = as_decimal(low) if result.q else f"{as_decimal(low, 3, 'down')}–{as_decimal(high, 3, 'up')}"
-            names = [summary.file if len(self.runs) > 1 else None, summary.question]
-            name = " · ".join(filter(None, names)) or str(number)
+            name = " · ".join(names_of(summary.file, *summary.topic)[len(self.runs) == 1 :]) or str(number)
             likeliest = (
                 label for label, own in zip(result.outcomes, result.ranges, strict=True) if own == (low, high)
             )
@@ -157,7 +189,7 @@ class AggregateDescription(Description[Aggregate]):
         headers = ("society", "likeliest", "q", "most from", "status")
         yield Listing([PageColumn(each, "number" if each == "q" else "text") for each in headers], rows)
         shown = f"the likeliest outcome of {len(rows):,} of {len(self.results):,} societies"
-        readings = reading_facts(result.summary for result in self.results)
+        readings = reading_facts(result.summary for result in self.results) + self._stated_facts()[1:]
         yield Facts(
             [("shown", f"{shown}; --format csv or json has every exact q"), *readings], with_time=True
         )
@@ -172,11 +204,35 @@ class AggregateDescription(Description[Aggregate]):
         plot_aggregates(drawn, path)
 
 
+def _record(result: Aggregate) -> dict[str, object]:
+    """What went in."""
+    summary, observations, largest = result.summary, result.observations, result.largest
+    keys: dict[str, object] = {
+        "prior": summary.prior.texts,
+        "scale": str(summary.scale),
+        "observations": None if observations is None else str(observations),
+        "largest": largest
+        and {
+            "name": largest.name,
+            "place": largest.place,
+            "share": str(largest.share),
+            "share_decimal": to_float(largest.share),
+            "ties": largest.ties,
+        },
+    }
+    if summary.files:
+        keys["files"] = summary.files
+    if summary.skipped:
+        keys["skipped"] = summary.skipped_names
+    return keys
+
+
 def _rows_of(result: Aggregate) -> Iterator[dict[str, object]]:
     summary = result.summary
     shared = {
         "file": summary.file,
         "question": summary.question,
+        "round": summary.round,
         "status": summary.status,
         "adjusted": summary.adjusted,
     }
@@ -233,8 +289,7 @@ def _fraction(value: mpq, room: int) -> str:
 def _evidence_facts(result: Aggregate) -> list[Fact]:
     summary = result.summary
     facts = [("prior", summary.prior.written(summary.outcomes))]
-    if result.alpha:
-        observations = sum(result.alpha) - summary.prior.concentration
+    if result.alpha and (observations := result.observations) is not None:
         source = "the types that were kept" if summary.skipped else _amount_of(summary.scale, "agent")
         facts.append(("evidence", f"{_amount_of(observations, 'observation')} from {source}"))
         facts.append(

@@ -8,6 +8,17 @@ from typing_extensions import TypedDict
 from dirichlet_cli.society.results.summary import Status
 
 Fraction = Annotated[str, Field(pattern=r"^[0-9]+(/[0-9]+)?$")]
+Signed = Annotated[str, Field(pattern=r"^-?[0-9]+(/[0-9]+)?$")]
+
+
+class LargestLine(TypedDict):
+    """The type with the largest share of the evidence, and how many have that share."""
+
+    name: str | None
+    place: str
+    share: Fraction
+    share_decimal: float
+    ties: int
 
 
 class PrecisionLine(TypedDict):
@@ -31,6 +42,7 @@ class AggregateLine(TypedDict):
 
     file: NotRequired[str]
     question: NotRequired[str]
+    round: NotRequired[str]
     outcomes: list[str]
     q: list[Fraction] | None
     q_decimal: list[float] | None
@@ -45,4 +57,10 @@ class AggregateLine(TypedDict):
     adjusted: NotRequired[int]
     negative: NotRequired[int]
     normalized: NotRequired[bool]
+    prior: list[Fraction]
+    scale: Fraction
+    observations: Signed | None
+    largest: LargestLine | None
+    files: NotRequired[list[str]]
+    skipped: NotRequired[list[str]]
     timing: NotRequired[dict[str, float]]

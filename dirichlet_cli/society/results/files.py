@@ -11,6 +11,7 @@ from dirichlet_cli.output.csv import csv_label, csv_labels
 from dirichlet_cli.output.description import Kind, LongLine, Rows
 from dirichlet_cli.society.engine.recovery import Evidence, Prior
 from dirichlet_cli.society.engine.roster import Reporter, Roster
+from dirichlet_cli.society.heading import Topic
 from dirichlet_cli.society.results.type_lines import LineForm, lines, numbers_of
 
 _ROWS_AT_ONCE = 1000
@@ -19,7 +20,7 @@ _ROWS_AT_ONCE = 1000
 class SocietyFile(NamedTuple):
     """One society to write."""
 
-    question: str | None
+    topic: Topic
     outcomes: tuple[str, ...]
     prior: Prior
     rosters: Iterable[Roster]
@@ -29,8 +30,7 @@ class SocietyFile(NamedTuple):
 
     def json(self, scale: str | None = None, after: Mapping[str, object] | None = None) -> LongLine:
         """The weights are masses if there is a scale, and else head counts."""
-        before: dict[str, object] = {} if self.question is None else {"question": self.question}
-        before |= {"outcomes": self.outcomes, "prior": list(map(str, self.prior.values))}
+        before = self.topic.json() | {"outcomes": self.outcomes, "prior": self.prior.texts}
         if scale is not None:
             before["scale"] = scale
         weighting = "agents" if scale is None else "mass"
@@ -48,14 +48,14 @@ class SocietyFile(NamedTuple):
         )
 
     def csv_text(self) -> Iterator[str]:
-        before = f"{cell}," if (cell := csv_label(self.question)) else ""
+        before = "".join(f"{cell}," for label in self.topic if (cell := csv_label(label)))
         gaps = [",", ",", "\n"] if self.reporter else [",", "\n"]
         unpinned = "," * len(self.outcomes) + "\n"
         form = LineForm(lambda names: [f"{before}{name}," for name in csv_labels(names)], gaps, ",", unpinned)
         return map("".join, self._lines(form))
 
     def cells(self) -> Iterator[list[str | None]]:
-        start: list[str | None] = [self.question] if self.question else []
+        start = [label for label in self.topic if label]
         for entry in (entry for roster in self.rosters for entry in roster):
             numbers = numbers_of(entry, self.reporter)
             values = (
@@ -72,16 +72,21 @@ class SocietyFile(NamedTuple):
 def rows_of(societies: Sequence[SocietyFile]) -> Rows:
     first = societies[0]
     outcomes = [printable(label).strip() for label in first.outcomes]
-    questions = {csv_label(society.question) for society in societies} - {""}
-    alike = all(
-        (each.outcomes, each.prior.values) == (first.outcomes, first.prior.values) for each in societies
-    )
-    if not alike or 1 < len(societies) != len(questions) or len(set(outcomes) - {""}) < len(outcomes):
-        raise InputError(
-            "the societies of one table need the same distinct outcomes and prior, and a question each",
-            "use --format json",
+    topics = {tuple(map(csv_label, society.topic)) for society in societies}
+    labels = [*first.topic.json(), "name"]
+    if (
+        len(topics) < len(societies)
+        or len({tuple(map(bool, topic)) for topic in topics}) > 1
+        or any(
+            len({printable(label).strip() for label in each} - {""}) < len(each)
+            for each in {society.outcomes for society in societies}
         )
-    labels = ["question", "name"] if questions else ["name"]
+    ):
+        raise InputError(
+            "the societies of one table need distinct outcomes, and a question each", "use --format json"
+        )
+    if any((each.outcomes, each.prior.values) != (first.outcomes, first.prior.values) for each in societies):
+        return _long_rows(societies, labels)
     numbers = (
         [*(f"p_{each}" for each in outcomes), "b"] if first.reporter else [f"c_{each}" for each in outcomes]
     )
@@ -89,11 +94,31 @@ def rows_of(societies: Sequence[SocietyFile]) -> Rows:
     columns += ((name, "exact") for name in ("agents", *numbers))
     prior = ", ".join(f"{label}={value}" for label, value in zip(outcomes, first.prior.values, strict=True))
     text = (piece for society in societies for piece in society.csv_text())
-    return Rows(columns, _batches(societies), f"prior: {prior}", text)
+    return Rows(
+        columns, _batches(row for society in societies for row in society.cells()), f"prior: {prior}", text
+    )
 
 
-def _batches(societies: Iterable[SocietyFile]) -> Iterator[list[tuple[str | None, ...]]]:
-    rows = (row for society in societies for row in society.cells())
+def _long_rows(societies: Sequence[SocietyFile], labels: Sequence[str]) -> Rows:
+    """A row for each type and outcome, where the questions have outcomes or priors of their own."""
+    numbers = ("p", "b") if societies[0].reporter else ("count",)
+    columns: list[tuple[str, Kind]] = [(name, "text") for name in (*labels, "outcome")]
+    columns += ((name, "exact") for name in (*numbers, "agents", "prior"))
+
+    def rows() -> Iterator[list[str | None]]:
+        for society in societies:
+            for number, cells in enumerate(society.cells(), 1):
+                *topic, name, agents = cells[: len(labels) + 1]
+                values = cells[len(labels) + 1 :]
+                b = values[len(society.outcomes) :]
+                for outcome, value, prior in zip(society.outcomes, values, society.prior.texts, strict=False):
+                    # Only its name holds a type's rows together.
+                    yield [*topic, name or f"type {number}", outcome, value, *b, agents, prior]
+
+    return Rows(columns, _batches(rows()))
+
+
+def _batches(rows: Iterator[list[str | None]]) -> Iterator[list[tuple[str | None, ...]]]:
     while some := list(islice(rows, _ROWS_AT_ONCE)):
         yield list(zip(*some, strict=True))
 

@@ -107,7 +107,7 @@ class RecoveryDescription(Description[Recovery]):
 
 
 def _file(summary: Summary, roster: Roster) -> SocietyFile:
-    return SocietyFile(summary.question, summary.outcomes, summary.prior, [roster])
+    return SocietyFile(summary.topic, summary.outcomes, summary.prior, [roster])
 
 
 def _listing(recovery: Recovery, types: Sequence[RecoveredType], width: int) -> Listing:

@@ -10,16 +10,18 @@ from gmpy2 import mpq
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.job import Run
 from dirichlet_cli.core.numbers import Whole, brief
-from dirichlet_cli.core.wording import counted
+from dirichlet_cli.core.wording import counted, folded
 from dirichlet_cli.output.description import Fact, Marked, Title
 from dirichlet_cli.society.engine.precision import Precision
 from dirichlet_cli.society.engine.recovery import Prior
 from dirichlet_cli.society.engine.rounding import Unpinned
+from dirichlet_cli.society.engine.tally import Tally
+from dirichlet_cli.society.heading import Topic
 from dirichlet_cli.society.models import labels_of
 from dirichlet_cli.society.options import ScanOptions
 from dirichlet_cli.society.scanned import Scanned
 
-Status = Literal["exact", "recovered", "bounded", "relaxed"]
+Status = Literal["exact", "recovered", "bounded", "relaxed", "stated"]
 
 _MOST_NAMED = 10
 
@@ -59,10 +61,23 @@ class Summary:
     normalized: bool
     """Whether the masses were divided by their sum."""
     capped: int
-    skipped: int
+    skipped_names: Sequence[str]
+    """A type that has no name is given by its place."""
+    stated: int
+    """How many types gave n or a range, and no b."""
+    files: Sequence[str]
+    """Those that were combined, if any were."""
     negative: int
     """How many types imply a negative count, which only the relaxed reading allows."""
     unpinned: Sequence[UnpinnedType]
+
+    @property
+    def topic(self) -> Topic:
+        return Topic(self.question, self.round)
+
+    @property
+    def skipped(self) -> int:
+        return len(self.skipped_names)
 
     @property
     def adjusted(self) -> int:
@@ -74,13 +89,15 @@ class Summary:
 
     @property
     def title(self) -> Title:
-        return Title(names_of(self.file, self.question), [counted(self.types, "type"), self.marked_status])
+        return Title(
+            names_of(self.file, self.question, self.round), [counted(self.types, "type"), self.marked_status]
+        )
 
     def place_of(self, member: UnpinnedType) -> str:
         return ", ".join([self.file, member.place, *labels_of(self.question, member.name)])
 
     def json_question(self) -> dict[str, object]:
-        return {} if self.question is None else {"question": self.question}
+        return self.topic.json()
 
     def json_reading(self) -> dict[str, object]:
         """The status, and whatever else was done to the input."""
@@ -106,8 +123,10 @@ class Summary:
         return keys
 
 
-def names_of(file: str, question: str | None) -> list[str]:
-    return [file] if question is None else [file, question]
+def names_of(file: str, question: str | None, round: str | None = None) -> list[str]:
+    """For a title."""
+    is_bare = round is not None and not folded(round).startswith("round")
+    return [name for name in (file, question, f"round {round}" if is_bare else round) if name is not None]
 
 
 def reading_facts(summaries: Iterable[Summary]) -> list[Fact]:
@@ -119,6 +138,8 @@ def reading_facts(summaries: Iterable[Summary]) -> list[Fact]:
             readings[str(summary.precision)] = None
         if summary.status == "relaxed":
             readings["stated beliefs, whose counts may be fractional or negative"] = None
+        if summary.stated:
+            readings["confidence as it was stated, with nothing proved reachable"] = None
         if summary.normalized:
             readings["masses divided by their sum"] = None
         counts["with a negative count"] += summary.negative
@@ -160,11 +181,6 @@ def _summed(society: Scanned, options: ScanOptions, run: Run[Any]) -> Summed:
     tally, heading = society.tally, society.heading
     denominator, (weight, *evidence) = tally.sums.total()
     total = mpq(weight, denominator)
-    status: Status = "exact"
-    if options.relaxed:
-        status = "relaxed"
-    elif tally.rounded:
-        status = "bounded" if tally.unpinned else "recovered"
     summary = Summary(
         file=run.file,
         question=society.question,
@@ -173,11 +189,13 @@ def _summed(society: Scanned, options: ScanOptions, run: Run[Any]) -> Summed:
         prior=heading.prior,
         scale=society.scale(total, options.normalize, run.notes),
         types=tally.types,
-        status=status,
+        status=_status(tally, options.relaxed),
         precision=society.precision,
         normalized=society.weighting == "mass" and total != 1,
         capped=tally.capped,
-        skipped=tally.skipped,
+        skipped_names=[name or heading.where(position) for position, name in sorted(tally.skipped)],
+        stated=tally.stated,
+        files=tuple(society.files),
         negative=tally.negative,
         unpinned=[
             UnpinnedType(name, heading.where(position), report.fewest, report.most)
@@ -186,6 +204,15 @@ def _summed(society: Scanned, options: ScanOptions, run: Run[Any]) -> Summed:
         ],
     )
     return Summed(society, summary, weight, evidence, denominator)
+
+
+def _status(tally: Tally, is_relaxed: bool) -> Status:
+    """The weakest that any type has."""
+    if tally.unpinned:
+        return "bounded"
+    if is_relaxed and tally.stated < tally.types:
+        return "relaxed"
+    return "stated" if tally.stated else "recovered" if tally.rounded else "exact"
 
 
 def _note_changes(summaries: Sequence[Summary], run: Run[Any]) -> None:

@@ -1,16 +1,19 @@
 """A batch of types as columns, which is what the screen works on."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from dirichlet_cli.core.arrays import Array, times
 from dirichlet_cli.society.engine.block import Block
-from dirichlet_cli.society.models import Heading
+from dirichlet_cli.society.heading import Heading
+from dirichlet_cli.society.read.csv_fields import CsvFields
 from dirichlet_cli.society.read.records import WEIGHTS, Record
 from dirichlet_cli.tables.tokeniser.cells import Cells
+from dirichlet_cli.tables.tokeniser.csv_grid import CsvGrid
 from dirichlet_cli.tables.tokeniser.numbers import FRACTION, Numbers
 
 
@@ -19,7 +22,10 @@ class Columns:
     size: int
     headings: Sequence[Heading]
     heading_bounds: Array
-    """The rows of headings[i] are those from heading_bounds[i] up to heading_bounds[i + 1]."""
+    """The rows of headings[i] are those from heading_bounds[i] up to heading_bounds[i + 1].
+
+    All have one prior. With no headings, every row is left to the engine.
+    """
     positions: Array
     record: Callable[[int], Iterator[Record]]
     """Reads one row in the ordinary way."""
@@ -74,3 +80,57 @@ class Columns:
         left[done] = False
         for row in np.flatnonzero(left).tolist():
             yield from self.record(row)
+
+
+class ScreenedFields(NamedTuple):
+    """Where a table has the fields that the screen takes, beside p or the counts."""
+
+    labels: dict[str, int]
+    numbers: dict[str, int]
+    percent: bool
+
+    @classmethod
+    def of(cls, table: CsvFields) -> "ScreenedFields | None":
+        """None for ranges, and where the types may give their confidence in different ways."""
+        known = table.header.fields
+        if known.keys() & {"low", "high"} or known.keys() >= {"b", "n"}:
+            return None
+        return cls(
+            {field: known[field] for field in ("name", "question", "round") if field in known},
+            {field: known[field] for field in (*WEIGHTS, "b", "n") if field in known},
+            table.percent,
+        )
+
+    def numbers_in(self, grid: CsvGrid, field: str, cells: Cells) -> Numbers:
+        numbers = grid.numbers_in(cells)
+        if field == "n":
+            numbers.readable[_has_percent_sign(cells)] = False
+        return _as_percentages(numbers, cells, is_alone=True) if self.percent and field == "b" else numbers
+
+
+def vector_in(grid: CsvGrid, cells: Cells, heading: Heading | None, percent: bool) -> Numbers:
+    """As `read.shares` has it. What that would refuse is marked unreadable."""
+    is_yes_or_no = bool(heading and heading.is_yes_or_no)
+    p = grid.numbers_in(cells)
+    p = _as_percentages(p, cells, is_yes_or_no) if percent else p
+    if not is_yes_or_no:
+        return p
+    whole = p.denominators()
+    no = replace(p, top=whole - p.top, readable=p.readable & (p.top <= whole) & (whole > 0))
+    return Numbers(*map(np.vstack, zip(vars(p).values(), vars(no).values(), strict=True)))
+
+
+def _as_percentages(numbers: Numbers, cells: Cells, is_alone: bool) -> Numbers:
+    is_bare = numbers.is_decimal & ~_has_percent_sign(cells)
+    is_doubtful = is_bare & (numbers.top > 0) & (numbers.top < numbers.denominators()) if is_alone else False
+    readable = numbers.readable & ~np.asarray(is_doubtful) & (numbers.denominators() > 0)
+    return replace(numbers, places=numbers.places + 2 * is_bare.astype(np.int16), readable=readable)
+
+
+def _has_percent_sign(cells: Cells) -> Array:
+    inner = cells.unquoted().stripped() if b"%" in cells.text.data else None
+    return (
+        np.zeros(cells.starts.shape, bool)
+        if inner is None
+        else np.asarray(cells.text.codes.take(inner.ends - 1) == ord("%"))
+    )

@@ -72,7 +72,7 @@ class _Template(NamedTuple):
 
 def json_columns(batch: JsonBatch) -> Columns | None:
     try:
-        return _columns(batch) if batch.is_raw else None
+        return _columns(batch) if batch.is_raw and not batch.reader.percent else None
     except InputError:
         return None  # the ordinary reader says why, and where
 
@@ -95,8 +95,10 @@ def _columns(batch: JsonBatch) -> Columns | None:
     is_flat = isinstance(shares, list) and all(isinstance(slot, str) for slot in shares)
     if not is_flat or len(slots) < len(fields) - 1 or {"mass", "agents"} <= slots.keys():
         return None
+    if slots.keys() & {"low", "high"} or {"b", "n"} <= slots.keys() or ("n" in slots and b"%" in data):
+        return None
     vector_slots = [int(slot) for slot in fields[vector]]
-    number_slots = {name: slots.pop(name) for name in ("mass", "agents", "b") if name in slots}
+    number_slots = {name: slots.pop(name) for name in ("mass", "agents", "b", "n") if name in slots}
     rows, values = template.values(grid)
     others = sorted(set(range(len(template.cells))).difference(vector_slots, number_slots.values()))
     plain = _are_scalars(values[others]) & _are_labels(values[list(slots.values())])

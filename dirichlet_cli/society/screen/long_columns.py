@@ -7,9 +7,11 @@ import numpy as np
 
 from dirichlet_cli.core.arrays import Array, compact, first_rows
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.society.models import Heading
-from dirichlet_cli.society.read.csv import CsvFields
-from dirichlet_cli.society.read.long_counts import shared_outcomes
+from dirichlet_cli.core.labels import Outcomes
+from dirichlet_cli.society.heading import Heading
+from dirichlet_cli.society.read.csv_fields import CsvFields
+from dirichlet_cli.society.read.long_counts import kinds_of_question
+from dirichlet_cli.society.read.long_rows import refuse_lookalike_outcomes
 from dirichlet_cli.society.read.records import WEIGHTS, Record, Remarks
 from dirichlet_cli.society.screen.columns import Columns
 from dirichlet_cli.tables.tokeniser.cells import Cells
@@ -27,9 +29,12 @@ class LongColumnsReader:
 
     @classmethod
     def of(cls, fields: CsvFields, exact_labels: bool) -> "LongColumnsReader | None":
-        if not (types := _long_types(fields)):
+        types = None if "prior" in fields.header.fields else _long_types(fields)
+        if not types or len(kinds_of_question(types.listed)) > 1:
             return None
-        heading = fields.heading(shared_outcomes(types.outcomes, types.listed, exact_labels))
+        if not exact_labels:
+            refuse_lookalike_outcomes(types.outcomes, fields.places)
+        heading = fields.heading(Outcomes(tuple(types.outcomes), ordered=False))
         return cls(fields.remarks, types.columns(heading, fields.text.source.size))
 
     def batches(self) -> Iterator[Columns]:
@@ -92,8 +97,12 @@ def _long_types(fields: CsvFields) -> LongTypes | None:
     if not len(lines) or len(counts.odd_rows) or "" in outcome.labels or "" in name.labels or not is_readable:
         return None
     member, size = name.codes, len(name.labels)
-    if question := labels.get("question"):
-        distinct, member = compact(*question.paired(member, size))
+    topic = Coded([""], np.zeros(len(lines), np.int64))
+    for cells in filter(None, map(labels.get, ("question", "round"))):
+        distinct, codes = compact(*cells.paired(topic.codes, len(topic.labels)))
+        topic = Coded([""] * len(distinct), codes)
+    if len(topic.labels) > 1:
+        distinct, member = compact(*topic.paired(member, size))
         size = len(distinct)
     firsts, outcome_firsts = first_rows(member, size), first_rows(outcome.codes, len(outcome.labels))
     if any((cells.codes != cells.codes[firsts][member]).any() for cells in weights.values()):
@@ -102,9 +111,9 @@ def _long_types(fields: CsvFields) -> LongTypes | None:
         np.zeros((len(outcome_firsts), size), np.uint64),
         np.zeros(len(outcome_firsts) * size, bool),
     )
-    cells, _ = outcome.paired(member, size)
-    table.ravel()[cells], is_given[cells] = counts.values, True
-    if np.count_nonzero(is_given) < len(cells):
+    slots, _ = outcome.paired(member, size)
+    table.ravel()[slots], is_given[slots] = counts.values, True
+    if np.count_nonzero(is_given) < len(slots):
         return None
     order, outcome_order = firsts.argsort(kind="stable"), outcome_firsts.argsort()
     return LongTypes(
@@ -112,7 +121,7 @@ def _long_types(fields: CsvFields) -> LongTypes | None:
         lines[firsts[order]],
         table[outcome_order].take(order, axis=1),
         {field: Coded(cells.labels, cells.codes[firsts[order]]) for field, cells in labels.items()},
-        _listed(question, outcome) if question else [],
+        _listed(topic, outcome) if len(topic.labels) > 1 else [],
         {field: _weights(cells)[cells.codes[firsts[order]]] for field, cells in weights.items()},
     )
 

@@ -63,6 +63,25 @@ class Prover:
         proved = is_whole.all(axis=0) & self._prior.fits(counts)
         return Proof(counts, np.ones(len(proved), np.int64), proved, np.zeros_like(proved))
 
+    def as_if_seen(self, p: Numbers, n: Numbers) -> Proof:
+        """n·p, where short numbers let it run in words. Nothing is guessed."""
+        bottoms, n_bottom = p.denominators(), n.denominators()
+        with np.errstate(all="ignore"):
+            common = bottoms.max(axis=0)
+            if (common % bottoms).any():
+                common = np.lcm.reduce(bottoms)  # where that overflows, it fails the next test
+            is_sound = ((bottoms > 0) & (p.top <= bottoms) & (common % bottoms == 0)).all(axis=0)
+            shares = (p.top * (common // bottoms)).view(np.int64)
+        largest = np.maximum(np.maximum(n.top, n_bottom), int(1 / SUM_TOLERANCE))
+        is_sound &= (common > 0) & (n_bottom > 0) & (common.astype(float) * len(shares) * largest < _ROOMY)
+        total, whole, size = shares.sum(axis=0), common.view(np.int64), n.top.view(np.int64)
+        proved = is_sound & (np.abs(total - whole) * int(1 / SUM_TOLERANCE) <= whole)
+        total = np.where(proved, total, 1)
+        # Few distinct divisors make few groups to sum.
+        shared = np.gcd(size, total)
+        divisors = np.where(proved, total // shared * n_bottom.view(np.int64), 1)
+        return Proof(shares * (size // shared * proved), divisors, proved, np.zeros_like(proved))
+
     def recovered(self, p: Numbers, b: Numbers, reading: Reading) -> Proof:
         with np.errstate(all="ignore"):
             if reading.precision is not None and (p.is_decimal.any() or b.is_decimal.any()):

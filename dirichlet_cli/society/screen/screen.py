@@ -18,7 +18,8 @@ from dirichlet_cli.society.engine.precision import Digits
 from dirichlet_cli.society.read.csv import CsvBatch
 from dirichlet_cli.society.read.json import JsonBatch
 from dirichlet_cli.society.read.records import Batch, Record
-from dirichlet_cli.society.scanned import Goal, Scanned, ScannedFile, Written
+from dirichlet_cli.society.scanned import Goal, Scanned, Written
+from dirichlet_cli.society.scanned_file import ScannedFile
 from dirichlet_cli.society.screen.columns import Columns
 from dirichlet_cli.society.screen.csv_columns import csv_columns
 from dirichlet_cli.society.screen.digits import shown_in
@@ -26,6 +27,7 @@ from dirichlet_cli.society.screen.groups import Groups, GroupSum, Proved
 from dirichlet_cli.society.screen.json_columns import json_columns
 from dirichlet_cli.society.screen.numbering import Numbering
 from dirichlet_cli.society.screen.proofs import Prover
+from dirichlet_cli.society.screen.stretches import StretchBatch, stretch_columns
 from dirichlet_cli.tables.tokeniser.fingerprints import NameColumn
 
 _prover_for = lru_cache(maxsize=4)(Prover)
@@ -60,22 +62,25 @@ class Screen:
 
     def sift(self, batches: Iterable[Batch]) -> Iterator[tuple[int, Digits | None, Iterable[Record]]]:
         """For each batch: its size, the digits that it shows, and the records left for the engine."""
-        for size, taken in in_order(self._sifted, batches):
-            if isinstance(taken, _Taken):
-                self._keep(taken)
-                yield size, taken.digits, self._rest(taken.left) if taken.left else ()
-            else:
-                yield size, None, taken.records()
+        for size, parts in in_order(self._sifted, batches):
+            for part in parts:
+                if isinstance(part, _Taken):
+                    self._keep(part)
+                    yield size // len(parts), part.digits, self._rest(part.left) if part.left else ()
+                else:
+                    yield size // len(parts), None, part.records()
         self._hand_over()
 
-    def _sifted(self, batch: Batch) -> tuple[int, _Taken | Batch]:
+    def _sifted(self, batch: Batch) -> tuple[int, list[_Taken | Batch]]:
         """Any thread may do this, since it changes nothing in the file."""
-        columns = _columns_of(batch)
-        return batch.size, (columns and self._take(columns)) or batch
+        return batch.size, [self._take(columns) or columns for columns in _columns_of(batch)] or [batch]
 
     def _take(self, columns: Columns) -> _Taken | None:
         file = self._file
-        if "b" not in columns.numbers and file.goal is not Goal.GIVEN_COUNTS:
+        is_stated = "n" in columns.numbers and file.goal is not Goal.REPORTS
+        if not columns.headings or not (
+            is_stated or "b" in columns.numbers or file.goal is Goal.GIVEN_COUNTS
+        ):
             return None
         is_well_formed, societies = columns.well_formed(), self._numbering.of(columns)
         if file.goal is Goal.REPORTS:
@@ -85,12 +90,14 @@ class Screen:
         digits = None
         if file.goal is Goal.GIVEN_COUNTS:
             proof = _prover_for(prior).given(columns.vector)
+        elif is_stated:
+            proof = _prover_for(prior).as_if_seen(columns.vector, columns.numbers["n"])
         else:
-            proof = _prover_for(prior).recovered(columns.vector, columns.numbers["b"], file.reading)
+            p, b = columns.vector, columns.numbers["b"]
+            proof = _prover_for(prior).recovered(p, b, file.reading)
             if file.infers_precision:
-                digits = Digits(
-                    *(shown_in(each, is_well_formed) for each in (columns.vector, columns.numbers["b"]))
-                )
+                written = p[: len(columns.headings[0].written_outcomes)]
+                digits = Digits(shown_in(written, is_well_formed), shown_in(b, is_well_formed))
         (counts, divisors, is_proved, is_rounded), is_capped = proof.capped(file.options.cap)
         rows = np.flatnonzero(is_taken := is_proved & is_well_formed)
         left = (
@@ -159,26 +166,31 @@ class Screen:
         for number, first, has_decimal_weights, tally in chain.from_iterable(
             map(GroupSum.tallies, self._sums.values())
         ):
-            society = self._society(number, first)
-            society.enrol(
-                first, None, self._numbering.societies[number].weighting, has_decimal_weights, tally.types
+            society, (_, _, weighting, is_stated) = (
+                self._society(number, first),
+                self._numbering.societies[number],
             )
+            society.enrol(first, None, weighting, has_decimal_weights, tally.types)
+            tally.stated = tally.types if is_stated else 0
             society.add_tally(tally)
         for number, block in chain.from_iterable(map(_by_society, self._blocks.values())):
             self._societies[number].keep_block(block)
 
     def _society(self, number: int, position: int) -> Scanned:
-        heading, question, _ = self._numbering.societies[number]
-        society = self._societies[number] = self._file.society(heading, question, position)
+        heading, topic, *_ = self._numbering.societies[number]
+        society = self._societies[number] = self._file.society(heading, topic, position)
         return society
 
 
-def _columns_of(batch: Batch) -> Columns | None:
-    if isinstance(batch, CsvBatch):
-        return csv_columns(batch)
-    if isinstance(batch, JsonBatch):
-        return json_columns(batch)
-    return batch if isinstance(batch, Columns) else None
+def _columns_of(batch: Batch) -> list[Columns]:
+    match batch:
+        case CsvBatch():
+            return csv_columns(batch)
+        case StretchBatch():
+            return stretch_columns(batch)
+        case JsonBatch():
+            return [columns] if (columns := json_columns(batch)) else []
+    return [batch] if isinstance(batch, Columns) else []
 
 
 def _by_society(held: Sequence[tuple[Array, Block]]) -> Iterator[tuple[int, Block]]:

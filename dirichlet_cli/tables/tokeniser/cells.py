@@ -1,6 +1,6 @@
 """Cells as positions in a block of bytes, so that nothing is copied until it is wanted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -8,12 +8,15 @@ from unicodedata import is_normalized
 
 import numpy as np
 
-from dirichlet_cli.core.arrays import Array
+from dirichlet_cli.core.arrays import Array, Mask, Words
 
 QUOTE = ord('"')
 _SPACE = ord(" ")
 _BACKSLASH = ord("\\")
 _PADDING = bytes(32)
+_MIXER = 0x9E3779B97F4A7C15
+_MASKS = np.array([256**length - 1 for length in range(9)], np.uint64)
+_MOST_WORDS = 64
 
 
 class Bytes:
@@ -67,6 +70,35 @@ class Cells:
         for index, label in zip(odd.tolist(), map(cache(decode), self[odd].tolist()), strict=True):
             texts[index] = label
         return texts
+
+    def words(self) -> Iterator[Words]:
+        """The first eight bytes of each cell, then the next eight, and so on. Zeros fill them up."""
+        lengths = self.ends - self.starts
+        for offset in range(0, int(lengths.max(initial=0)), 8):
+            word = self.text.words[
+                np.minimum(self.starts + offset, self.text.size) if offset else self.starts
+            ]
+            word &= _MASKS.take(lengths - offset, mode="clip")
+            yield word
+
+    def changes(self) -> Mask:
+        """For each cell but the first, whether its bytes differ from those of the one before."""
+        lengths = self.ends - self.starts
+        if lengths.max(initial=0) > 8 * _MOST_WORDS:
+            whole = np.array(self.tolist(), object)
+            return np.asarray(whole[1:] != whole[:-1])
+        differs: Mask = lengths[1:] != lengths[:-1]
+        for word in self.words():
+            differs |= word[1:] != word[:-1]
+        return differs
+
+    def hashes(self) -> Words:
+        """Equal cells have equal hashes, whatever stands beside them."""
+        mixed: Words = (self.ends - self.starts).astype(np.uint64)
+        for number, word in zip(range(_MOST_WORDS), self.words(), strict=False):
+            word *= pow(_MIXER, 2 * number + 1, 2**64)
+            mixed += word ^ word >> 29
+        return mixed
 
     def stripped(self) -> "Cells":
         """Without the spaces at either end, as far as a table is ever padded."""

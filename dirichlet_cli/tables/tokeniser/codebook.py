@@ -11,7 +11,6 @@ from dirichlet_cli.tables.tokeniser.cells import Cells
 _SLOT_BITS = 18
 _MOST_WORDS = 16
 _MIXER = 0x9E3779B97F4A7C15
-_MASKS = np.array([256**length - 1 for length in range(9)], np.uint64)
 
 
 class Codebook:
@@ -30,13 +29,9 @@ class Codebook:
         if longest > 8 * _MOST_WORDS:
             return self._asked(cells)
         words, mixed = [lengths.view(np.uint64) + 1], np.zeros(len(lengths), np.uint64)
-        for offset in range(0, longest, 8):
-            word = cells.text.words[
-                np.minimum(cells.starts + offset, cells.text.size) if offset else cells.starts
-            ]
-            word &= _MASKS.take(lengths - offset, mode="clip")
+        for number, word in enumerate(cells.words()):
             words.append(word)
-            mixed += word * (pow(_MIXER, offset + 1, 2**64))
+            mixed += word * pow(_MIXER, 8 * number + 1, 2**64)
         mixed ^= mixed >> 32
         slots = (mixed * _MIXER >> 64 - self._bits).view(np.int64)
         with self._lock:

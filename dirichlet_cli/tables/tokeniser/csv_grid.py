@@ -47,14 +47,17 @@ class CsvGrid(NamedTuple):
         return self.grid.cells(self.usual, columns)
 
     def numbers(self, columns: list[int] | int) -> Numbers:
-        cells = self.cells(columns).unquoted() if self.has_quotes else self.cells(columns)
+        return self.numbers_in(self.cells(columns))
+
+    def numbers_in(self, cells: Cells) -> Numbers:
+        cells = cells.unquoted() if self.has_quotes else cells
         return table_numbers(
             cells.stripped() if self.has_spaces else cells, self.has_quotes or self.separator != ","
         )
 
-    def row(self, number: int) -> CsvBlock:
-        start, end = self.grid.bounds[self.grid.row_bounds[number : number + 2]]
-        return CsvBlock(self.grid.text.data[start + 1 : end + 1].decode(), int(self.lines[number]))
+    def rows(self, first: int, stop: int) -> CsvBlock:
+        start, end = self.grid.bounds[self.grid.row_bounds[[first, stop]]]
+        return CsvBlock(self.grid.text.data[start + 1 : end + 1].decode(), int(self.lines[first]))
 
 
 def _label(separator: str, cell: bytes) -> str | None:

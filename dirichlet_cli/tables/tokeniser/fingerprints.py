@@ -81,16 +81,7 @@ def _fingerprints(names: bytes) -> Array:
     text = Bytes(squeezed(names), bytes.decode)
     ends = np.flatnonzero(text.codes[: text.size] == 0)
     starts = np.append(0, ends + 1)[:-1]
-    lengths = ends - starts
-    mixed = lengths.astype(np.uint64)
-    for index in range(min(-(-int(lengths.max(initial=0)) // 8), _MOST_WORDS)):
-        word = text.words[np.minimum(starts + 8 * index, text.size)] & _MASKS.take(
-            lengths - 8 * index, mode="clip"
-        )
-        # A word of zeros adds nothing, so a name's fingerprint does not depend on the longest beside it.
-        word *= pow(_MIXER, 2 * index + 1, 2**64)
-        mixed += word ^ word >> 29
-    return np.asarray(mixed)
+    return Cells(text, starts, ends).hashes()
 
 
 @cache
