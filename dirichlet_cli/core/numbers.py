@@ -218,6 +218,11 @@ def significant(numerator: Whole, denominator: Whole, digits: int) -> str:
     return f"{sign}{text[:point]}.{text[point:]}".removesuffix(".") + power
 
 
+def decimal_text(number: Decimal) -> str:
+    """With all its digits, in the form that `significant` writes."""
+    return str(number).lower().replace("infinity", "inf")
+
+
 def to_places(value: mpq, places: int) -> Stated:
     unit = mpz(10) ** places
     return Stated(nearest_whole(value.numerator * unit, value.denominator), unit, places)

@@ -178,7 +178,7 @@ def test_scores_and_payments_agree_with_decimal_to_60_digits(shares, b, rule, sa
     drawn, score = [str(i + 1) for i in samples], oracle.score(rule, p, b, *samples)
     with path_for(large):
         if score.is_infinite():
-            assert api.score(society, drawn, rule=rule)[0].types[0].score == "-inf"
+            assert api.score(society, drawn, rule=rule)[0].types[0].score == Decimal("-inf")
             with pytest.raises(api.InputError, match="brier"):
                 api.score(society, drawn, rule=rule, stake="7/2")
             return

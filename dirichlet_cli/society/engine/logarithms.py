@@ -1,6 +1,7 @@
 """Numbers of the form r + Σ wᵢ·ln(nᵢ) / d, with certified signs and correctly rounded digits."""
 
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -64,21 +65,21 @@ class LogSum(NamedTuple):
                 return gmpy2.mpfr(low) / denominator
             bits *= 2
 
-    def rounded(self, digits: int) -> str:
+    def rounded(self, digits: int) -> Decimal:
         return correctly_rounded(self.enclosed, digits)
 
 
-def correctly_rounded(enclose: Callable[[int], Enclosure], digits: int) -> str:
+def correctly_rounded(enclose: Callable[[int], Enclosure], digits: int) -> Decimal:
     bits = max(_FIRST_BITS, 4 * digits + 32)
     while True:
         low, high, denominator = enclose(bits)
         text = significant(low, denominator, digits)
         if low == high or text == significant(high, denominator, digits):
-            return text
+            return Decimal(text)
         bits *= 2
 
 
-def weighted_total(parts: Sequence[tuple[mpq, LogSum]], digits: int) -> str:
+def weighted_total(parts: Sequence[tuple[mpq, LogSum]], digits: int) -> Decimal:
     """Σ weight·part, correctly rounded. The parts' logarithms must not cancel one another."""
     rational = total_of(weight * part.rational for weight, part in parts)
     logarithms = [

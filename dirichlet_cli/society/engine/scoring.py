@@ -1,6 +1,7 @@
 """The score that a report earns once the samples are drawn."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from operator import mul
 from typing import NamedTuple
 
@@ -70,5 +71,5 @@ def worst_scores(rule: Rule, claims: Sequence[Claim]) -> list[Score]:
     return [each for each, estimate in estimates.items() if estimate - least <= abs(least) / 2**48]
 
 
-def written(value: Score, digits: int) -> str:
-    return "-inf" if value is None else value.rounded(digits)
+def rounded(value: Score, digits: int) -> Decimal:
+    return Decimal("-inf") if value is None else value.rounded(digits)

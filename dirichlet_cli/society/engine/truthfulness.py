@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import chain, combinations_with_replacement, pairwise
 from random import Random
 from typing import NamedTuple
@@ -25,13 +26,18 @@ class Price(NamedTuple):
 
     type: str
     lie: str
-    regret: str
+    regret: Decimal
 
 
 class TypeVerdict(NamedTuple):
     type: str
-    honest_score: str
+    honest_score: Decimal
     cheapest: Price | None
+
+    @property
+    def regret(self) -> Decimal:
+        """That of the cheapest lie, or 0 if the only report tried was the truth."""
+        return self.cheapest.regret if self.cheapest else Decimal(0)
 
 
 class Counterexample(NamedTuple):
@@ -43,13 +49,13 @@ class Counterexample(NamedTuple):
 
 @dataclass
 class Searched:
-    """What a search found. Scores and regrets are decimal strings, correctly rounded."""
+    """What a search found. Scores and regrets are correctly rounded."""
 
     types: list[TypeVerdict] = field(default_factory=list)
     deviations: int = 0
     smallest: Price | None = None
     """The cheapest lie of one observation, or the least price of a given misreport."""
-    stake: str | None = None
+    stake: Decimal | None = None
     """The stake at which that lie costs one unit, to 6 digits; None if it costs nothing or everything."""
     counterexample: Counterexample | None = None
     """The lie that gains most, if any does not lose."""
@@ -62,7 +68,7 @@ class _Priced(NamedTuple):
     deviation: Deviation
 
     def price(self, name: str) -> Price:
-        return Price(name, self.lie, "inf" if self.regret is None else self.regret.rounded(DIGITS))
+        return Price(name, self.lie, Decimal("inf") if self.regret is None else self.regret.rounded(DIGITS))
 
 
 class _Search:
@@ -105,11 +111,11 @@ class _Search:
         return cheapest
 
 
-def _stake_for(regret: mpfr) -> str | None:
+def _stake_for(regret: mpfr) -> Decimal | None:
     if not 0 < regret < inf():
         return None
     top, bottom = regret.as_integer_ratio()
-    return significant(bottom, top, 6)
+    return Decimal(significant(bottom, top, 6))
 
 
 def search(
@@ -132,11 +138,11 @@ def search(
     return searching.found
 
 
-def price(rule: Rule, types: Iterable[tuple[str, Belief]], misreport: Claim) -> Searched:
-    """Try one lie on every type."""
+def price(rule: Rule, reports: Iterable[tuple[str, Belief, Claim]], lie: str) -> Searched:
+    """Try one report on each type. `lie` is what to call it."""
     searching = _Search(rule)
-    for name, belief in types:
-        searching.examine(name, belief, [("the given misreport", belief.claiming(misreport))])
+    for name, belief, claim in reports:
+        searching.examine(name, belief, [(lie, belief.claiming(claim))])
     return searching.found
 
 

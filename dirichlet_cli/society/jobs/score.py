@@ -73,7 +73,7 @@ def _settled(
     first, second = samples.drawn(society.question, heading.outcomes)
     drawn = heading.outcomes.labels[first], heading.outcomes.labels[second]
     scores = [scoring.score(options.rule, claim, first, first == second) for claim in claims]
-    payments: Sequence[str | None] = [None] * len(reports)
+    payments: Sequence[Decimal | None] = [None] * len(reports)
     owed = worst = None
     if stake is not None:
         total_weight = total_of(report.weight for report in reports)
@@ -86,10 +86,10 @@ def _settled(
             )
             worst = _worst_payment(claims, stake, options)
     types = [
-        ScoredType(report.name, heading.where(report.position), scoring.written(own, digits), payment)
+        ScoredType(report.name, heading.where(report.position), scoring.rounded(own, digits), payment)
         for report, own, payment in zip(reports, scores, payments, strict=True)
     ]
-    return Settlement(run.file, society.question, options.rule.name, drawn, types, owed, worst)
+    return Settlement(run.file, society.question, society.round, options.rule.name, drawn, types, owed, worst)
 
 
 def _payable(scores: Sequence[Score], society: Scanned, sample: str) -> list[LogSum]:
@@ -102,8 +102,8 @@ def _payable(scores: Sequence[Score], society: Scanned, sample: str) -> list[Log
     return [each for each in scores if each is not None]
 
 
-def _worst_payment(claims: Sequence[Claim], stake: mpq, options: ScoreOptions) -> str:
+def _worst_payment(claims: Sequence[Claim], stake: mpq, options: ScoreOptions) -> Decimal:
     lowest = (
         each and each.affine(stake, options.base) for each in scoring.worst_scores(options.rule, claims)
     )
-    return min((scoring.written(payment, options.precision) for payment in lowest), key=Decimal)
+    return min(scoring.rounded(payment, options.precision) for payment in lowest)

@@ -103,7 +103,9 @@ def _verdict(
     if misreport := _misreport(outcomes, options):
         p, b = misreport.report
         tried = f"only the misreport p = ({listed(map(brief, p))}), b = {brief(b)}"
-        found = truthfulness.price(options.rule, chosen, misreport)
+        found = truthfulness.price(
+            options.rule, [(*each, misreport) for each in chosen], "the given misreport"
+        )
     else:
         tried = "one observation more or fewer of each outcome; twice and half the confidence"
         if options.deviations:

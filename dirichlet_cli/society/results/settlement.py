@@ -1,8 +1,10 @@
 """The result of `dagg score`."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
+from dirichlet_cli.core.numbers import decimal_text
 from dirichlet_cli.core.wording import listed, shortened
 from dirichlet_cli.output.description import (
     MOST_ROWS,
@@ -23,21 +25,22 @@ from dirichlet_cli.society.results.summary import names_of
 class ScoredType(NamedTuple):
     name: str | None
     place: str
-    score: str
-    payment: str | None
+    score: Decimal
+    payment: Decimal | None
     """For one agent."""
 
 
 class Settlement(NamedTuple):
-    """What a society earned. All amounts are decimal strings, correctly rounded."""
+    """What a society earned. All amounts are correctly rounded."""
 
     file: str
     question: str | None
+    round: str | None
     rule: str
     samples: tuple[str, str]
     types: list[ScoredType]
-    total_owed: str | None
-    worst_payment: str | None
+    total_owed: Decimal | None
+    worst_payment: Decimal | None
     """The least that any samples could have paid any agent."""
 
 
@@ -47,6 +50,8 @@ class SettlementDescription(Description[Settlement]):
 
     def rows(self) -> Rows:
         columns: dict[str, Kind] = {"name": "text", "score": "exact"}
+        if any(result.round is not None for result in self.results):
+            columns = {"round": "text", **columns}
         if any(result.question is not None for result in self.results):
             columns = {"question": "text", **columns}
         if self._has_payments:
@@ -63,13 +68,13 @@ class SettlementDescription(Description[Settlement]):
                 samples = f"samples {listed(map(shortened, result.samples))}"
                 yield Title(names_of(result.file, result.question), [result.rule, samples])
                 rows = (
-                    [shortened(name or place), score, payment or ""]
-                    for name, place, score, payment in result.types[:room]
+                    [shortened(each.name or each.place), *_amounts(each).values()]
+                    for each in result.types[:room]
                 )
-                yield Listing(columns, [row[: len(columns)] for row in rows])
-                if result.total_owed and result.worst_payment:
-                    worst = f"{result.worst_payment} to one agent, with other samples"
-                    yield Facts([("total owed", result.total_owed), ("worst case", worst)])
+                yield Listing(columns, list(rows))
+                if result.total_owed is not None and result.worst_payment is not None:
+                    worst = f"{decimal_text(result.worst_payment)} to one agent, with other samples"
+                    yield Facts([("total owed", decimal_text(result.total_owed)), ("worst case", worst)])
             room -= len(result.types)
         yield Facts(omitted(-room, "type"), with_time=True)
 
@@ -79,7 +84,12 @@ class SettlementDescription(Description[Settlement]):
 
 
 def _lines(settlement: Settlement) -> Iterator[dict[str, object]]:
-    start = {} if settlement.question is None else {"question": settlement.question}
-    for name, _, score, payment in settlement.types:
-        line: dict[str, object] = {**start, "name": name, "score": score}
-        yield line if payment is None else line | {"payment": payment}
+    labels = {"question": settlement.question, "round": settlement.round}
+    start = {key: label for key, label in labels.items() if label is not None}
+    for member in settlement.types:
+        yield {**start, "name": member.name, **_amounts(member)}
+
+
+def _amounts(member: ScoredType) -> dict[str, str]:
+    score = {"score": decimal_text(member.score)}
+    return score if member.payment is None else score | {"payment": decimal_text(member.payment)}

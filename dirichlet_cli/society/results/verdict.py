@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from dirichlet_cli.core.numbers import brief
+from dirichlet_cli.core.numbers import brief, decimal_text
 from dirichlet_cli.core.wording import counted, listed, shortened
 from dirichlet_cli.output.description import (
     Description,
@@ -56,14 +56,16 @@ class VerdictDescription(Description[Verdict]):
             "rule": result.rule.name,
             "types": len(result.types),
             "deviations": result.deviations,
-            "smallest_regret": result.smallest and result.smallest.regret,
-            "stake": result.stake,
+            "smallest_regret": result.smallest and decimal_text(result.smallest.regret),
+            "stake": result.stake and decimal_text(result.stake),
             "counterexample": result.counterexample and _counterexample_json(result.counterexample),
             "checked": result.scope,
             "tried": result.tried,
         }
         if result.is_price:
-            line["prices"] = [{"type": each.type, "regret": _regret(each)} for each in result.types]
+            line["prices"] = [
+                {"type": each.type, "regret": decimal_text(each.regret)} for each in result.types
+            ]
         yield line | (result.summary.json_reading() if result.summary else {})
 
     def rows(self) -> Rows:
@@ -78,9 +80,9 @@ class VerdictDescription(Description[Verdict]):
             {
                 "question": result.summary and result.summary.question,
                 "type": each.type,
-                "honest_score": each.honest_score,
+                "honest_score": decimal_text(each.honest_score),
                 "cheapest_lie": each.cheapest and each.cheapest.lie,
-                "regret": _regret(each),
+                "regret": decimal_text(each.regret),
             }
             for result in self.results
             for each in result.types
@@ -93,39 +95,35 @@ class VerdictDescription(Description[Verdict]):
                 yield verdict.summary.title
             yield _listing(verdict.types)
             yield Facts(_facts(verdict), with_time=verdict is self.results[-1])
-            yield _conclusion(verdict)
+            yield conclusion(verdict)
 
 
-def _regret(member: TypeVerdict) -> str:
-    return member.cheapest.regret if member.cheapest else "0"
-
-
-def _short(decimal: str) -> str:
-    return decimal if "inf" in decimal else f"{Decimal(decimal):.6g}"
+def short(number: Decimal) -> str:
+    return f"{number:.6g}" if number.is_finite() else decimal_text(number)
 
 
 def _counterexample_json(found: Counterexample) -> dict[str, object]:
     return {
         "type": found.price.type,
         "counts": list(map(str, found.counts)),
-        "truth": _report_json(found.truth),
-        "lie": _report_json(found.lie),
+        "truth": report_json(found.truth),
+        "lie": report_json(found.lie),
         "kind": found.price.lie,
-        "regret": found.price.regret,
+        "regret": decimal_text(found.price.regret),
     }
 
 
-def _report_json(report: Report) -> dict[str, object]:
+def report_json(report: Report) -> dict[str, object]:
     return {"p": list(map(str, report.p)), "b": str(report.b)}
 
 
 def _listing(types: Sequence[TypeVerdict]) -> Listing:
     if len(types) > _MOST_ROWS:
-        types = sorted(types, key=lambda each: Decimal(each.cheapest.regret if each.cheapest else "inf"))
+        types = sorted(types, key=lambda each: each.regret if each.cheapest else Decimal("inf"))
     rows = []
     for name, honest, cheapest in types[:_MOST_ROWS]:
-        lie, cost = (cheapest.lie, _short(cheapest.regret)) if cheapest else ("none: that is the truth", "0")
-        rows.append([shortened(name), _short(honest), shortened(lie), cost])
+        lie, cost = (cheapest.lie, short(cheapest.regret)) if cheapest else ("none: that is the truth", "0")
+        rows.append([shortened(name), short(honest), shortened(lie), cost])
     columns = [
         PageColumn("type", "text"),
         PageColumn("honest score"),
@@ -148,8 +146,8 @@ def _facts(verdict: Verdict) -> list[Fact]:
     if verdict.rule.guarantee:
         facts.append(("by proof", verdict.rule.guarantee))
     if (smallest := verdict.smallest) and verdict.stake and not verdict.counterexample:
-        cost = f"claiming {smallest.lie} costs {shortened(smallest.type)} {_short(smallest.regret)}"
-        facts.append(("stake", f"{cost}; a stake of {verdict.stake} makes that one unit"))
+        cost = f"claiming {smallest.lie} costs {shortened(smallest.type)} {short(smallest.regret)}"
+        facts.append(("stake", f"{cost}; a stake of {decimal_text(verdict.stake)} makes that one unit"))
     if found := verdict.counterexample:
         facts += [("the truth", _report(found.truth)), ("the lie", _report(found.lie))]
     return facts + reading_facts([verdict.summary] if verdict.summary else [])
@@ -159,10 +157,10 @@ def _report(report: Report) -> str:
     return f"p = ({listed(map(brief, report.p))}), b = {brief(report.b)}"
 
 
-def _conclusion(verdict: Verdict) -> Sentence:
+def conclusion(verdict: Verdict) -> Sentence:
     if found := verdict.counterexample:
         name, lie, regret = found.price
-        effect = "loses nothing" if regret == "0" else f"gains {_short(regret.removeprefix('-'))}"
+        effect = "loses nothing" if regret == 0 else f"gains {short(regret.copy_abs())}"
         return Sentence(
             [Marked("The rule is not truthful", "bad"), f": {shortened(name)} {effect} by claiming {lie}."]
         )
