@@ -45,6 +45,8 @@ SHAPES = {
     "sizes from 1 to 100,000, rare outcome": Shape(RARE, [10**power for power in range(6)] * 2),
     "100 types of 1,000 and 5 of 1, rare outcome": Shape(RARE, [1000] * 100 + [1] * 5),
     "50 types of 1 and one of 10,000, rare outcome": Shape(RARE, [1] * 50 + [10**4]),
+    "50 types of 1 and two of 1,000": Shape(EVEN, [1] * 50 + [1000] * 2),
+    "50 types of 2 and two of 1,000": Shape(EVEN, [2] * 50 + [1000] * 2),
     "100 even outcomes, 20 types of 5": Shape([1] * 100, [5] * 20),
     "100 even outcomes, 2 types of 30": Shape([1] * 100, [30] * 2),
     "50 uneven outcomes, sizes from 1 to 512": Shape(ZIPF, [2**power for power in range(10)]),

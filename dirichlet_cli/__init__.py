@@ -54,7 +54,9 @@ if TYPE_CHECKING:
     from dirichlet_cli.society.jobs.verify_truthful import verify_truthful as verify_truthful
     from dirichlet_cli.society.models import Society as Society, Type as Type
     from dirichlet_cli.society.results.aggregate import Aggregate as Aggregate, Share as Share
+    from dirichlet_cli.society.results.audit import Audit as Audit, PricedReport as PricedReport
     from dirichlet_cli.society.results.findings import Findings as Findings
+    from dirichlet_cli.society.results.payout import Payee as Payee, Payout as Payout
     from dirichlet_cli.society.results.recovery import RecoveredType as RecoveredType, Recovery as Recovery
     from dirichlet_cli.society.results.settlement import ScoredType as ScoredType, Settlement as Settlement
     from dirichlet_cli.society.results.summary import Summary as Summary, UnpinnedType as UnpinnedType
@@ -90,7 +92,9 @@ _NAMES_BY_MODULE = {
     "society.jobs.verify_truthful": ("verify_truthful",),
     "society.models": ("Society", "Type"),
     "society.results.aggregate": ("Aggregate", "Share"),
+    "society.results.audit": ("Audit", "PricedReport"),
     "society.results.findings": ("Findings",),
+    "society.results.payout": ("Payee", "Payout"),
     "society.results.recovery": ("RecoveredType", "Recovery"),
     "society.results.settlement": ("ScoredType", "Settlement"),
     "society.results.summary": ("Summary", "UnpinnedType"),

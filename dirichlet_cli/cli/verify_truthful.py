@@ -11,6 +11,7 @@ from dirichlet_cli.output.destination import (
 )
 from dirichlet_cli.society.jobs.verify_truthful import run_verify
 from dirichlet_cli.society.options import VerifyOptions
+from dirichlet_cli.society.results.audit import AuditDescription
 from dirichlet_cli.society.results.verdict import VerdictDescription
 
 
@@ -18,22 +19,24 @@ def verify_truthful(options: VerifyOptions, output: OutputOptions, file: File = 
     """Search for a lie that pays as well as the truth.
 
     It exits 1 if it finds one. With no input it checks every type with few observations, under the
-    prior 1,1,1 unless --prior gives another.
+    prior 1,1,1 unless --prior gives another. With --counts it shows how far each report is from
+    the honest one; it is still the rule that is judged, so a false report that loses exits 0.
 
     \b
     Examples:
       dagg verify-truthful examples/weather.json
       dagg verify-truthful --up-to 4 --rule linear
       dagg verify-truthful examples/weather.json --p 1/2,1/2 --b 3/5 --type radar
+      dagg verify-truthful examples/urns.csv --counts examples/urns.counts.csv
     """
     if file is not None and options.is_given("up_to"):
         raise InputError("both a file and --up-to were given", "give one of them")
     has_no_input = options.is_given("up_to") or (file is None and _nothing_is_piped())
-    path = None if has_no_input else inputs([file])[0]
-    destination = Destination.of(output, [path])
+    path = None if has_no_input else inputs([file], [options.counts])[0]
+    destination = Destination.of(output, [path, options.counts])
     with working() as progress:
         run = run_verify(path, options, progress)
-    deliver(VerdictDescription([run]), destination)
+    deliver(VerdictDescription([run]) if options.counts is None else AuditDescription([run]), destination)
 
 
 def _nothing_is_piped() -> bool:

@@ -11,12 +11,14 @@ from dirichlet_cli.core import limits
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.job import Flag, Options, Seed, between, whole_number
 from dirichlet_cli.core.labels import Outcomes, by_label, per_outcome
-from dirichlet_cli.core.numbers import Number, Stated, brief, exact, positive, stated
+from dirichlet_cli.core.numbers import Number, Stated, brief, exact, positive, stated, stated_positive
 from dirichlet_cli.core.wording import quoted
+from dirichlet_cli.society.engine.budget import CENTS
 from dirichlet_cli.society.engine.recovery import GivenPrior
 from dirichlet_cli.society.engine.rules import RULES, Rule, rule_named
 from dirichlet_cli.society.models import Setting, validated
 from dirichlet_cli.tables.options import TableKeywords, TableOptions
+from dirichlet_cli.tables.source import FilePath
 
 PerOutcome: TypeAlias = Number | Iterable[Number] | Mapping[str, Number]
 """One number for all, a list, or a dictionary or pandas Series by outcome."""
@@ -31,6 +33,16 @@ def _level(given: object) -> mpq:
     if not 0 < level < 1:
         raise InputError(f"{brief(level)} is not between 0 and 1", "write it like 0.95 or 95%")
     return level
+
+
+def _budget(given: object) -> mpq:
+    # Money is written as a decimal, so a float such as 99.99 means what it prints.
+    budget = stated_positive(given).value
+    if (budget * CENTS).denominator != 1:
+        raise InputError(
+            f"{brief(stated(given))} is not a whole number of cents", "give two decimals at most"
+        )
+    return budget
 
 
 def _shares(given: object) -> Sequence[Stated] | Mapping[str, Stated]:
@@ -66,6 +78,8 @@ _USUAL_RULE = RULES["two-sample"]
 _READINGS = ("exact", "rounded_to", "relaxed")
 _ABOUT_COUNTS = (*_READINGS, "cap", "skip_unreachable")
 
+BUDGET_RULE = RULES["brier"]
+"""The truthful rule whose scores are bounded, which keeps every part of a budget from being negative."""
 IMPLIED_OUTCOMES = 3
 """How many there are where neither a file nor the prior says."""
 
@@ -142,6 +156,20 @@ class VerifyOptions(ScanOptions):
         None
     )
 
+    counts: Annotated[
+        Any, Flag("Price each report against the counts that its sender saw, from this file.", "FILE")
+    ] = None
+
+    @model_validator(mode="after")
+    def _has_one_task(self) -> Self:
+        others = ("up_to", "deviations", "p", "b", "rounded_to", "skip_unreachable")
+        if self.counts is not None and (other := next(filter(self.is_given, others), None)):
+            raise InputError(
+                f"{self.flag_of(other)} has no use beside --counts, which prices reports as they are written",
+                "leave out one of them",
+            )
+        return self
+
     @model_validator(mode="after")
     def _has_a_whole_misreport(self) -> Self:
         if (self.p is None) != (self.b is None):
@@ -153,13 +181,33 @@ class ScoreOptions(FileOptions):
     prior: Annotated[
         _Prior, Flag("Not needed, and only checked against the file's.", "PRIOR", is_minor=True)
     ] = None
-    samples: Annotated[Any, Flag("The two samples, or a file with the columns question, x1 and x2.", "X1,X2")]
+    samples: Annotated[
+        Any, Flag("The two samples, or a file with x1 and x2 for each question or round.", "X1,X2")
+    ]
     rule: _Rule = _USUAL_RULE
     stake: Annotated[_Positive, Flag("Pay each agent base + stake × score.", "AMOUNT")] = None
+    budget: Annotated[
+        mpq | None,
+        PlainValidator(_budget),
+        Flag("Share this among the names, over all questions and rounds, by the brier rule.", "AMOUNT"),
+    ] = None
     base: Annotated[mpq, PlainValidator(exact), Flag("The fixed part of a payment.", "AMOUNT")] = mpq(0)
     precision: Annotated[
         int, between(1, limits.PRECISION), Flag("Significant digits, correctly rounded.", "N", int)
     ] = 15
+
+    @model_validator(mode="after")
+    def _pays_one_way(self) -> Self:
+        if self.budget is None:
+            return self
+        if other := next(filter(self.is_given, ("stake", "base")), None):
+            raise InputError(f"--budget and {self.flag_of(other)} are different ways to pay", "choose one")
+        if self.is_given("rule") and self.rule != BUDGET_RULE:
+            raise InputError(
+                f"a budget is shared by the {BUDGET_RULE} rule, as no other is both truthful and bounded",
+                "leave out --rule, or pay by --stake",
+            )
+        return self
 
     @model_validator(mode="after")
     def _has_a_stake_for_its_base(self) -> Self:
@@ -230,6 +278,7 @@ class VerifyKeywords(CheckKeywords, total=False):
     p: PerOutcome | None
     b: Number | None
     type_name: str | None
+    counts: FilePath | Mapping[str, object] | None
 
 
 class ScoreKeywords(FileKeywords, total=False):

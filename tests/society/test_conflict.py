@@ -40,7 +40,7 @@ def test_two_experts_at_10_and_90_percent_conflict(n, weights):
 def test_the_dispersion_is_x2_over_its_degrees_of_freedom():
     found = conflict((1, 9, 0), (9, 1, 0), (0, 0, 0))
     assert found.dispersion == 12.8
-    assert found.most == ((0, "t0", 0.5, 1, 0.9, 0.5), (1, "t1", 0.5, 0, 0.9, 0.5))
+    assert found.most == ((0, "t0", 0.5, 1, 0.9, 0.5, (1, 9, 0)), (1, "t1", 0.5, 0, 0.9, 0.5, (9, 1, 0)))
     assert found.widened([mpq(64), mpq(128)]) == [5, 10]
     assert conflict((4, 6), (6, 4)).widened([mpq(11), mpq(11)]) == [11, 11]
 
@@ -57,6 +57,10 @@ def test_counts_that_cannot_show_a_conflict(counts):
 
 def test_a_type_of_next_to_no_mass_raises_nothing():
     assert not conflict((50, 50), (50, 50), (100, 0), weights=(1, 1, "1/1000000")).is_raised
+
+
+def test_a_rare_outcome_hides_no_conflict_over_the_others():
+    assert conflict((400, 600, 0), (600, 400, 1), (500, 500, 0), (1, 0, 0)).is_raised
 
 
 def test_fractional_counts():

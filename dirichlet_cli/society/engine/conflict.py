@@ -15,6 +15,7 @@ import numpy as np
 from gmpy2 import mpfr, mpq
 
 from dirichlet_cli.core.arrays import Array, Integers
+from dirichlet_cli.core.numbers import Exact
 from dirichlet_cli.society.engine.pearson import Pearson, pearson
 from dirichlet_cli.society.engine.recovery import Evidence
 from dirichlet_cli.society.engine.roster import Roster
@@ -39,6 +40,7 @@ class Dissenter(NamedTuple):
     seen: float
     pooled: float
     """That outcome's share of this type's counts, and of all counts."""
+    counts: tuple[Exact, ...]
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def conflict_of(roster: Roster) -> Conflict | None:
     bits = _longest(roster, singles)
     with gmpy2.context(precision=64 + 2 * bits):
         types = _types_of(roster, singles, np.float64 if bits <= _BITS_IN_DOUBLES else object)
-        return _tested(types) if len(types.positions) > 1 else None
+        return _tested(types, roster) if len(types.positions) > 1 else None
 
 
 def _longest(roster: Roster, singles: Sequence[Evidence]) -> int:
@@ -110,7 +112,7 @@ def _types_of(roster: Roster, singles: Sequence[Evidence], kind: type) -> _Types
     return types if has_seen.all() else _Types(*(array[..., has_seen] for array in types))
 
 
-def _tested(types: _Types) -> Conflict:
+def _tested(types: _Types, roster: Roster) -> Conflict:
     outcomes = np.flatnonzero((types.counts > 0).any(axis=1))
     if len(outcomes) == 1:
         return Conflict(1.0, 0.0, (), mpq(0))
@@ -127,7 +129,7 @@ def _tested(types: _Types) -> Conflict:
     return Conflict(
         float(f"{p_value:.{_DIGITS}g}"),
         float(min(dispersion, mpq(sys.float_info.max))),
-        tuple(_dissenter(types, index, by_agent, outcomes) for index in _farthest(types, by_agent)),
+        tuple(_dissenter(types, index, by_agent, outcomes, roster) for index in _farthest(types, by_agent)),
         dispersion,
     )
 
@@ -142,11 +144,13 @@ def _farthest(types: _Types, test: Pearson) -> list[int]:
     return [index for _, _, index in heapq.nsmallest(listed, ranked)]
 
 
-def _dissenter(types: _Types, index: int, test: Pearson, outcomes: Integers) -> Dissenter:
+def _dissenter(types: _Types, index: int, test: Pearson, outcomes: Integers, roster: Roster) -> Dissenter:
     counts = types.counts[outcomes, index]
     seen = counts / counts.sum()
     at = int(np.argmax(seen - test.shares))
     share, own, pooled = (
         float(f"{float(each):.{_DIGITS}g}") for each in (test.parts[index], seen[at], test.shares[at])
     )
-    return Dissenter(int(types.positions[index]), types.names[index], share, int(outcomes[at]), own, pooled)
+    position, name, _, evidence = roster.at(int(types.positions[index]))
+    assert isinstance(evidence, Evidence)
+    return Dissenter(position, name, share, int(outcomes[at]), own, pooled, tuple(evidence.counts))

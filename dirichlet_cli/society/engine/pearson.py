@@ -1,7 +1,7 @@
 """Pearson's X² for a table of counts, with a tail that holds for sparse tables too.
 
 Given the table's margins, the mean and the variance of X² are known exactly (Haldane, 1940; Dawson, 1954).
-The tail is that of the gamma distribution which has them. For a full table it is the chi-square tail.
+The tail is that of a gamma distribution shifted to have them. For a full table it is the chi-square tail.
 """
 
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from dirichlet_cli.core.arrays import Array
 _LEAST_SHAPE = 0.5
 """That of one degree of freedom. A lower shape would put even an ordinary X² far into the tail."""
 _NORMAL_SHAPE = 1e12
+_RARE_BELOW = 5
 _NOISE = 1e-9
 """A variance below this is the rounding error of 0: every table with these margins has the same X²."""
 
@@ -34,7 +35,21 @@ def pearson(counts: Array, agents: Array) -> Pearson:
 
     Every type and every outcome must have a count. The arrays hold doubles, or gmpy2's reals.
     """
-    sizes, totals = counts.sum(axis=0), (counts * agents).sum(axis=1)
+    totals = (counts * agents).sum(axis=1)
+    whole, is_common = _tested(counts, agents, totals), totals >= _RARE_BELOW
+    if is_common.all() or is_common.sum() < 2:
+        return whole
+    # A rare outcome can swell the variance until it hides a conflict over the others. So those are also
+    # tested alone, and the lesser p-value is doubled for the two tries.
+    has_seen = (counts[is_common] > 0).any(axis=0)
+    if has_seen.sum() < 2:
+        return whole
+    common = _tested(counts[is_common][:, has_seen], agents[has_seen], totals[is_common])
+    return whole._replace(p_value=min(2 * whole.p_value, 2 * common.p_value, 1.0))
+
+
+def _tested(counts: Array, agents: Array, totals: Array) -> Pearson:
+    sizes = counts.sum(axis=0)
     shares = totals / totals.sum()
     expected = shares[:, None] * sizes
     gaps = abs(counts - expected)
@@ -42,7 +57,7 @@ def pearson(counts: Array, agents: Array) -> Pearson:
     by_type = terms.sum(axis=0) * agents
     statistic = by_type.sum()
     freedom = (mpfr(agents.sum()) - 1) * (len(totals) - 1)
-    if statistic < _NOISE * freedom:
+    if freedom <= 0 or statistic < _NOISE * freedom:
         return Pearson(1.0, mpfr(0), shares, by_type * 0)
     # One observation in an unlikely cell moves X² by a step that no smooth tail allows for. So the cell
     # that gains most by it is taken half an observation nearer to its expectation, as Yates does.
@@ -74,6 +89,8 @@ def _margin(cells: mpfr, n: mpfr, reciprocals: mpfr) -> tuple[mpfr, mpfr]:
 def _tail(statistic: mpfr, mean: mpfr, variance: mpfr) -> float:
     if variance < _NOISE:
         return 1.0
-    shape = min(max(float(mean * mean / variance), _LEAST_SHAPE), _NORMAL_SHAPE)
+    # Samples of one add to the mean but hardly vary, so X² may be as skewed as a chi-square of its variance.
+    shape = float(min(mean * mean / variance, variance / 4))
+    shape = min(max(shape, _LEAST_SHAPE), _NORMAL_SHAPE)
     deviations = float((statistic - mean) / gmpy2.sqrt(variance))
     return float(special.gammaincc(shape, max(shape + deviations * shape**0.5, 0.0)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import merge
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
@@ -37,6 +38,10 @@ class Roster:
 
     def last(self) -> Entry:
         return max([*self.singles[-1:], *(self.block[-1:].entries() if self.block else ())])
+
+    def at(self, position: int) -> Entry:
+        in_block = self.block[self.block.positions == position].entries() if self.block else ()
+        return next(entry for entry in chain(in_block, self.singles) if entry.position == position)
 
     def total_counts(self) -> list[Whole]:
         """Unweighted, for whole counts."""

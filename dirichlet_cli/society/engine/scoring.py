@@ -54,10 +54,15 @@ class Claim(NamedTuple):
 def score(rule: Rule, claim: Claim, first: int, matched: bool) -> Score:
     """The score when the first sample is outcome `first`."""
     share, total = claim.shares[first], claim.total
-    rational = rule.rational(Terms(mpq(share, total), claim.squares, claim.b, mpq(matched)))
+    rational = rational_part(rule, claim, first, matched)
     if not rule.logarithmic or share == total:
         return LogSum(rational)
     return LogSum(rational, ((1, share), (-1, total))) if share else None
+
+
+def rational_part(rule: Rule, claim: Claim, first: int, matched: bool) -> mpq:
+    """The whole score, under a rule that is not logarithmic."""
+    return rule.rational(Terms(mpq(claim.shares[first], claim.total), claim.squares, claim.b, mpq(matched)))
 
 
 def worst_scores(rule: Rule, claims: Sequence[Claim]) -> list[Score]:

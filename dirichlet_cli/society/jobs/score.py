@@ -2,34 +2,55 @@
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from typing import Unpack
+from typing import Any, TypeAlias, Unpack, overload
 
 from gmpy2 import mpq
 
 from dirichlet_cli.core.errors import DaggError, InputError
 from dirichlet_cli.core.job import Progress, Run, no_progress, python_call
-from dirichlet_cli.core.wording import counted, quoted
+from dirichlet_cli.core.numbers import Number
+from dirichlet_cli.core.wording import quoted
+from dirichlet_cli.society.claims import claims_of
 from dirichlet_cli.society.engine import scoring
 from dirichlet_cli.society.engine.logarithms import LogSum, weighted_total
 from dirichlet_cli.society.engine.scoring import Claim, Score
 from dirichlet_cli.society.engine.tally import total_of
+from dirichlet_cli.society.jobs.payout import run_payout
 from dirichlet_cli.society.models import labels_of
 from dirichlet_cli.society.options import ScoreKeywords, ScoreOptions
 from dirichlet_cli.society.read.objects import GivenSociety, Input, as_input
 from dirichlet_cli.society.read.samples import Samples, read_samples
+from dirichlet_cli.society.results.payout import Payout
 from dirichlet_cli.society.results.settlement import ScoredType, Settlement
 from dirichlet_cli.society.scan import scan
 from dirichlet_cli.society.scanned import Goal, Scanned
 from dirichlet_cli.tables.source import FilePath
 
+_GivenSamples: TypeAlias = Sequence[str] | Mapping[Any, Sequence[str]] | FilePath
 
+
+@overload
+def score(
+    society: GivenSociety, samples: _GivenSamples, *, budget: None = None, **keywords: Unpack[ScoreKeywords]
+) -> list[Settlement]: ...
+@overload
+def score(
+    society: GivenSociety, samples: _GivenSamples, *, budget: Number, **keywords: Unpack[ScoreKeywords]
+) -> Payout: ...
 def score(
     society: GivenSociety,
-    samples: Sequence[str] | Mapping[str, Sequence[str]] | FilePath,
+    samples: _GivenSamples,
+    *,
+    budget: Number | None = None,
     **keywords: Unpack[ScoreKeywords],
-) -> list[Settlement]:
-    """Each society's scores and payments. `samples` is a pair, or a pair for each question."""
-    with python_call(ScoreOptions, {"samples": samples, **keywords}) as call:
+) -> list[Settlement] | Payout:
+    """Each society's scores and payments; or, given a budget, each name's part of it.
+
+    `samples` is a pair, a file, or a pair for each question or each (question, round).
+    """
+    with python_call(ScoreOptions, {"samples": samples, "budget": budget, **keywords}) as call:
+        if budget is not None:
+            return call.results([run_payout(as_input(society), call.options)])[0]
         return call.results([run_score(as_input(society), call.options)])
 
 
@@ -38,27 +59,15 @@ def run_score(
 ) -> Run[Settlement]:
     samples = read_samples(options.samples, options.encoding)
     run, societies, _ = scan(given, options, Goal.REPORTS, progress)
+    samples.require_rounds([(society.question, society.round) for society in societies])
     for society in societies:
-        if claims := _claims(society, run):
+        if claims := claims_of(society, run):
             try:
                 run.results.append(_settled(society, claims, samples, options, run, with_totals))
             except DaggError as error:
                 run.faults.append(error.at(society.place))
     run.lap("score")
     return run
-
-
-def _claims(society: Scanned, run: Run[Settlement]) -> list[Claim] | None:
-    claims = []
-    for report in society.reports:
-        try:
-            claims.append(Claim.of(report.tops, report.bottoms, report.b))
-        except DaggError as error:
-            run.faults.append(society.heading.placed(error, report.position, society.question, report.name))
-            return None
-    if rescaled := sum(claim.is_rescaled for claim in claims):
-        run.notes.append(f"{society.place}: rescaled the p of {counted(rescaled, 'type')} to sum to 1")
-    return claims
 
 
 def _settled(
@@ -70,7 +79,7 @@ def _settled(
     with_totals: bool,
 ) -> Settlement:
     heading, reports, digits, stake = society.heading, society.reports, options.precision, options.stake
-    first, second = samples.drawn(society.question, heading.outcomes)
+    first, second = samples.drawn((society.question, society.round), heading.outcomes)
     drawn = heading.outcomes.labels[first], heading.outcomes.labels[second]
     scores = [scoring.score(options.rule, claim, first, first == second) for claim in claims]
     payments: Sequence[Decimal | None] = [None] * len(reports)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import comb
-from typing import Unpack
+from typing import Any, Unpack
 
 from gmpy2 import mpq
 
@@ -16,6 +16,7 @@ from dirichlet_cli.society.engine import truthfulness
 from dirichlet_cli.society.engine.beliefs import Belief
 from dirichlet_cli.society.engine.recovery import Prior
 from dirichlet_cli.society.engine.scoring import Claim
+from dirichlet_cli.society.jobs.audit import run_audit
 from dirichlet_cli.society.options import VerifyKeywords, VerifyOptions, implied_outcomes
 from dirichlet_cli.society.read.objects import GivenSociety, Input, as_input
 from dirichlet_cli.society.results.recovery import Recovery
@@ -26,13 +27,25 @@ from dirichlet_cli.society.scanned import Goal
 
 
 def verify_truthful(society: GivenSociety | None = None, **keywords: Unpack[VerifyKeywords]) -> list[Verdict]:
-    """Search for a lie that pays: in each society, or else in every type up to `up_to` observations."""
+    """Search for a lie that pays: in each society, or else in every type up to `up_to` observations.
+
+    Given the `counts` that the types saw, price their reports instead. Each verdict is then an `Audit`.
+    """
     with python_call(VerifyOptions, keywords) as call:
         return call.results([run_verify(None if society is None else as_input(society), call.options)])
 
 
-def run_verify(given: Input | None, options: VerifyOptions, progress: Progress = no_progress) -> Run[Verdict]:
-    run = _every_type(options, progress) if given is None else _types_of(given, options, progress)
+def run_verify(given: Input | None, options: VerifyOptions, progress: Progress = no_progress) -> Run[Any]:
+    """Its results are verdicts. Given counts, each is an `Audit`."""
+    run: Run[Any]
+    if options.counts is None:
+        run = _every_type(options, progress) if given is None else _types_of(given, options, progress)
+    elif given is None:
+        raise InputError(
+            "there are counts, but no reports to price", "give the reports too", place="--counts"
+        )
+    else:
+        run = run_audit(given, options, progress)
     run.lap("search")
     if options.type_name is not None and not run.results and not run.faults:
         fault = InputError(

@@ -1,8 +1,9 @@
-"""The principal's two samples: one pair for all, or a pair for each question."""
+"""The principal's two samples: one pair for all, or a pair for each question, each round, or both."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.labels import Outcomes, by_label, cleaned, label_in
@@ -11,34 +12,78 @@ from dirichlet_cli.tables.csv_text import CsvText, loose_cells
 from dirichlet_cli.tables.header import Layout
 from dirichlet_cli.tables.source import FilePath, name_of, open_source
 
-_SAMPLES = Layout("samples", ("question", "x1", "x2"))
+Asked: TypeAlias = tuple[str | None, str | None]
+"""A question and a round."""
+
+_LABELS = ("question", "round")
+_SAMPLES = Layout("samples", ("x1", "x2"), _LABELS)
 
 
 class Samples(NamedTuple):
-    for_all: Sequence[str] | None
-    by_question: Mapping[str, Sequence[str]]
+    pairs: Mapping[Asked, Sequence[str]]
+    goes_by: Collection[str]
+    """Which of the question and the round choose a pair. The other is None in every key."""
 
-    def drawn(self, question: str | None, outcomes: Outcomes) -> tuple[int, int]:
-        pair = self.for_all or self.by_question.get(question or "")
+    def drawn(self, asked: Asked, outcomes: Outcomes) -> tuple[int, int]:
+        pair = self.pairs.get(self._key(asked))
         if pair is None:
-            raise InputError("there are no samples for it", "add a row for its question", place="--samples")
+            remedy = f"add a row for its {' and '.join(self.goes_by)}"
+            for kind, label in zip(_LABELS, asked, strict=True):
+                if label is None and kind in self.goes_by:
+                    remedy = f"the samples go by {kind}, so give the reports a {kind} too"
+            raise InputError("there are no samples for it", remedy, place="--samples")
         try:
             return outcomes.index(pair[0]), outcomes.index(pair[1])
         except InputError as error:
             raise error.at("--samples") from None
 
+    def require_rounds(self, asked: Collection[Asked]) -> None:
+        """Rounds may well have draws of their own, so one pair is never taken to serve several."""
+        rounds = Counter(question for question, _ in set(asked))
+        if "round" not in self.goes_by and max(rounds.values(), default=0) > 1:
+            raise InputError(
+                "the reports have several rounds, but the samples have none",
+                "give a file with the columns round, x1 and x2, and question if there are several",
+                place="--samples",
+            )
+
+    def spare(self, asked: Collection[Asked]) -> list[str]:
+        """The pairs that none of these takes, in words."""
+        taken = set(map(self._key, asked))
+        return [in_words(key) for key in self.pairs if key not in taken]
+
+    def _key(self, asked: Asked) -> Asked:
+        return asked[0] if "question" in self.goes_by else None, asked[1] if "round" in self.goes_by else None
+
+
+def in_words(asked: Asked) -> str:
+    labels = zip(_LABELS, asked, strict=True)
+    return " in ".join(f"{kind} {quoted(label)}" for kind, label in labels if label is not None)
+
 
 def read_samples(given: Any, encoding: str | None) -> Samples:
-    if isinstance(given := by_label(given), Mapping):
-        return Samples(None, {cleaned(question) or "": _pair(pair) for question, pair in given.items()})
+    if isinstance(given, Mapping) or isinstance(given := by_label(given), Mapping):
+        return _of_mapping(given)
     if isinstance(given, os.PathLike) or (isinstance(given, str) and os.path.exists(given)):  # noqa: PTH110
         try:
-            return Samples(None, _read_table(given, encoding))
+            return _read_table(given, encoding)
         except InputError as error:
             raise error.at(name_of(given)) from None
-    return Samples(
-        _pair([cell.strip() for cell in loose_cells(given, ",")] if isinstance(given, str) else given), {}
-    )
+    labels = [cell.strip() for cell in loose_cells(given, ",")] if isinstance(given, str) else given
+    return Samples({(None, None): _pair(labels)}, ())
+
+
+def _of_mapping(given: Mapping[Any, Any]) -> Samples:
+    """Each key is a question, or a question and a round."""
+    pairs: dict[Asked, list[str]] = {}
+    for key, pair in given.items():
+        labels = key if isinstance(key, tuple) and len(key) == len(_LABELS) else (key, None)
+        question, round_ = (None if label is None else cleaned(str(label)) for label in labels)
+        if (question, round_) in pairs:
+            raise _repeat_fault((question, round_)).at("--samples")
+        pairs[question, round_] = _pair(pair)
+    goes_by = [kind for at, kind in enumerate(_LABELS) if any(key[at] for key in pairs)]
+    return Samples(pairs, goes_by or _LABELS[:1])
 
 
 def _pair(labels: Any) -> list[str]:
@@ -50,19 +95,33 @@ def _pair(labels: Any) -> list[str]:
     return list(map(str, labels))
 
 
-def _read_table(path: FilePath, encoding: str | None) -> dict[str, list[str]]:
-    pairs: dict[str, list[str]] = {}
+def _read_table(path: FilePath, encoding: str | None) -> Samples:
+    pairs: dict[Asked, list[str]] = {}
     with open_source(path, encoding) as source:
         text = CsvText.find(source, [_SAMPLES])
         columns = _SAMPLES.resolve(text.names, ()).fields
+        goes_by = [kind for kind in _LABELS if kind in columns]
+        if not goes_by:
+            raise InputError(
+                "nothing says which reports the samples are for", "add a column question, round or both"
+            )
         for row in (row for block in text.blocks() for row in text.rows(block)):
             fault, cells = text.fault_in(row), row.cells + [""] * text.width
-            question, *pair = (label_in(cells[columns[name]]) or "" for name in _SAMPLES.required)
+            labels = {field: label_in(cells[column]) or "" for field, column in columns.items()}
+            asked, pair = (labels.get("question"), labels.get("round")), [labels["x1"], labels["x2"]]
             if not fault and not row.commented:
-                if not question or not all(pair):
-                    fault = InputError("a cell is blank", "give the question and both samples")
-                elif pairs.setdefault(question, pair) is not pair:
-                    fault = InputError(f"{quoted(question)} has samples already", "keep one row")
+                if not all(labels.values()):
+                    fault = InputError(
+                        "a cell is blank", f"give the {', the '.join(goes_by)} and both samples"
+                    )
+                elif pairs.setdefault(asked, pair) is not pair:
+                    fault = _repeat_fault(asked)
             if fault:
                 raise fault.at(f"line {row.line}")
-    return pairs
+    return Samples(pairs, goes_by)
+
+
+def _repeat_fault(asked: Asked) -> InputError:
+    return InputError(
+        f"{in_words(asked)} has samples already", "keep one pair, or tell them apart by question and round"
+    )

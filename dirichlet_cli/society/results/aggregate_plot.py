@@ -1,6 +1,7 @@
 """The picture of `dagg aggregate --plot`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from operator import add
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,7 +10,8 @@ from gmpy2 import mpq
 
 from dirichlet_cli.core.numbers import approximate
 from dirichlet_cli.core.wording import counted
-from dirichlet_cli.output.figures import FAINT, INK, caption, figure
+from dirichlet_cli.output.figures import FAINT, INK, WARNING, caption, figure
+from dirichlet_cli.society.engine.conflict import Conflict
 from dirichlet_cli.society.engine.precision import Interval
 from dirichlet_cli.society.results.summary import Summary
 
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
 
 _MOST_SOCIETIES = 12
 _MOST_OUTCOMES = 15
+_BELOW = 0.27
+"""How far under its outcome's row a report is drawn."""
+_STANDS_OUT = 0.25
+"""A type is named if it has this much of the part that the farthest one has in a conflict."""
 
 
 class Drawn(NamedTuple):
@@ -28,6 +34,8 @@ class Drawn(NamedTuple):
     level: mpq | None
     intervals: Sequence[tuple[float, float]] | None
     reports: Sequence[tuple[list[float], float]]
+    conflict: Conflict | None = None
+    where: Callable[[int], str] = str
 
     @property
     def has_q(self) -> bool:
@@ -60,7 +68,7 @@ def _draw(axes: "Axes", result: Drawn) -> None:
     if result.reports:
         p = np.array([p for p, _ in result.reports])[:, shown]
         shares = np.clip([share for _, share in result.reports], 0, 1)
-        heights = rows + 0.27 + np.linspace(-0.07, 0.07, len(p) + 2)[1:-1, None]
+        heights = rows + _BELOW + np.linspace(-0.07, 0.07, len(p) + 2)[1:-1, None]
         sizes = np.repeat(10 + 230 * shares, len(shown))
         axes.scatter(
             p.ravel(),
@@ -79,6 +87,8 @@ def _draw(axes: "Axes", result: Drawn) -> None:
             rows, low, high, INK, linewidth=2, label=f"{approximate(100 * result.level)}% credible interval"
         )
         reach = max(reach, high.max())
+    named = _standing_out(result, shown.tolist())
+    reach = max([reach, *(at for at, _ in named)])
     low, high = ranges[shown].T
     if result.has_q:
         axes.scatter(
@@ -97,11 +107,41 @@ def _draw(axes: "Axes", result: Drawn) -> None:
         side = "left" if middle < 0.06 * right else "right" if middle > 0.94 * right else "center"
         nudge = {"left": 4, "center": 0, "right": -4}[side]
         axes.annotate(text, (middle, row), (nudge, 7), textcoords="offset points", ha=side, color=INK)
+    _name_types(axes, named, right)
     axes.set_yticks(rows, [caption(result.summary.outcomes[index]) for index in shown])
-    axes.set(xlim=(0, right), ylim=(len(shown) - 0.4, -0.6))
+    axes.set(xlim=(0, right), ylim=(len(shown) - (0.25 if named else 0.4), -0.6))
     axes.grid(axis="x")
     axes.tick_params(axis="y", length=0, pad=8)
     axes.set_title(_title(result, len(shown)), loc="left", fontsize=11)
+
+
+def _standing_out(result: Drawn, shown: Sequence[int]) -> dict[tuple[float, int], list[str]]:
+    """The types behind a conflict, by their p and the row of the outcome that they saw in excess."""
+    named: dict[tuple[float, int], list[str]] = {}
+    most = result.conflict.most if result.conflict and result.conflict.is_raised else ()
+    for each in most:
+        if each.share >= _STANDS_OUT * most[0].share:
+            outcome = each.outcome if each.outcome in shown else shown[0]
+            alpha = list(map(add, result.summary.prior.values, each.counts))
+            spot = float(alpha[outcome] / sum(alpha)), shown.index(outcome)
+            named.setdefault(spot, []).append(caption(each.name or result.where(each.position), 20))
+    return named
+
+
+def _name_types(axes: "Axes", named: Mapping[tuple[float, int], list[str]], right: float) -> None:
+    # Types that are close share a caption, since their own would overlap.
+    captions: list[tuple[float, int, list[str]]] = []
+    for (at, row), names in sorted(named.items(), key=lambda each: each[0][::-1]):
+        axes.scatter(
+            at, row + _BELOW, 130, WARNING, marker="|", zorder=4, clip_on=False, label="differs most"
+        )
+        if captions and captions[-1][1] == row and at - captions[-1][0] < right / 3:
+            captions[-1][2].extend(names)
+        else:
+            captions.append((at, row, list(names)))
+    for at, row, names in captions:
+        side = "left" if at < right / 4 else "right" if at > 3 * right / 4 else "center"
+        axes.text(at, row + _BELOW + 0.15, ", ".join(names), ha=side, va="top", color=WARNING, fontsize=8)
 
 
 def _title(result: Drawn, outcomes_shown: int) -> str:

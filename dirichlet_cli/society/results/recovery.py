@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from operator import add
 
 from gmpy2 import mpq
 
-from dirichlet_cli.core.numbers import Exact, as_amount, as_percent
+from dirichlet_cli.core.numbers import Exact, approximate, as_amount, as_percent
 from dirichlet_cli.core.wording import listed, shortened
 from dirichlet_cli.output.description import (
     MOST_ROWS,
@@ -26,12 +26,15 @@ from dirichlet_cli.society.engine.rounding import Unpinned
 from dirichlet_cli.society.results.files import SocietyFile, rows_of
 from dirichlet_cli.society.results.summary import Summary, Summed, reading_facts
 
-_BESIDE_THE_COUNTS = 44
+_BESIDE_THE_COUNTS = 58
 """The width that the other columns need."""
 _MOST_LISTED = 12
 
 
-class RecoveredType(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class RecoveredType:
+    """A type, and what each of its agents has seen."""
+
     name: str | None
     place: str
     agents: mpq
@@ -40,6 +43,25 @@ class RecoveredType(NamedTuple):
     fewest: Exact
     most: Exact | None
     """Bounds on one agent's observations. They are equal where the counts are pinned; None is no bound."""
+    _beta: Sequence[mpq] | None = field(repr=False)
+    """The whole society's, if it is known. What follows from it is worked out only when it is wanted."""
+
+    @property
+    def q_shift(self) -> tuple[mpq, ...] | None:
+        """What each qᵢ would gain if the type's agents were left out. None if either q is not known."""
+        if self._beta is None or self.counts is None:
+            return None
+        rest = [own - self.agents * count for own, count in zip(self._beta, self.counts, strict=True)]
+        if min(*rest, *self._beta) <= 0:  # only negative counts can do that
+            return None
+        without, whole = sum(rest), sum(self._beta)
+        return tuple(left / without - own / whole for left, own in zip(rest, self._beta, strict=True))
+
+    @property
+    def influence(self) -> mpq | None:
+        """How far q would move without the type: the largest change in any qᵢ."""
+        shift = self.q_shift
+        return None if shift is None else max(map(abs, shift))
 
 
 @dataclass
@@ -53,15 +75,18 @@ class Recovery:
     observations: mpq
     """Of all the agents together; 0 if that is not known."""
     where: Callable[[int], str] = field(repr=False)
+    beta: Sequence[mpq] | None = field(repr=False)
+    """The pooled posterior; None if some counts are not pinned."""
 
     @classmethod
     def of(cls, society: Summed) -> "Recovery":
         scanned, per_weight = society.scanned, society.agents_per_weight
-        observations = (
-            mpq(0) if scanned.tally.unpinned else per_weight * sum(society.evidence) / society.denominator
-        )
+        observations, beta = mpq(0), None
+        if not scanned.tally.unpinned:
+            counts = [per_weight * count / society.denominator for count in society.evidence]
+            observations, beta = sum(counts, mpq(0)), list(map(add, society.summary.prior.values, counts))
         roster = scanned.roster.scaled(per_weight)
-        return cls(society.summary, scanned.weighting, roster, observations, scanned.heading.where)
+        return cls(society.summary, scanned.weighting, roster, observations, scanned.heading.where, beta)
 
     @cached_property
     def types(self) -> list[RecoveredType]:
@@ -70,10 +95,10 @@ class Recovery:
     def __iter__(self) -> Iterator[RecoveredType]:
         for position, name, agents, seen in self.roster:
             if isinstance(seen, Unpinned):
-                yield RecoveredType(name, self.where(position), agents, None, seen.fewest, seen.most)
+                yield RecoveredType(name, self.where(position), agents, None, seen.fewest, seen.most, None)
             else:
                 total = sum(counts := tuple(seen.counts))
-                yield RecoveredType(name, self.where(position), agents, counts, total, total)
+                yield RecoveredType(name, self.where(position), agents, counts, total, total, self.beta)
 
     def share(self, member: RecoveredType) -> mpq | None:
         """The type's share of all the evidence; None if there is none, or it is not known."""
@@ -122,15 +147,34 @@ def _listing(recovery: Recovery, types: Sequence[RecoveredType], width: int) -> 
         counts = map(as_amount, member.counts) if member.counts else ("?" for _ in outcomes)
         cells = counts if has_room else [listed((count.replace(",", "") for count in counts), _MOST_LISTED)]
         name, share = shortened(member.name or member.place), as_percent(recovery.share(member))
-        rows.append([name, as_amount(member.agents), *cells, _concentration(recovery, member), share])
+        rows.append(
+            [
+                name,
+                as_amount(member.agents),
+                *cells,
+                _concentration(recovery, member),
+                share,
+                _move(member, outcomes),
+            ]
+        )
     columns = [
         PageColumn("type", "text"),
         PageColumn("agents"),
         *middle,
         PageColumn("concentration"),
         PageColumn("share"),
+        PageColumn("q without it"),
     ]
     return Listing(columns, rows)
+
+
+def _move(member: RecoveredType, outcomes: Sequence[str]) -> str:
+    """The outcome whose q would move most, and by how much."""
+    if (shift := member.q_shift) is None:
+        return ""
+    most = max(shift, key=abs)
+    label = shortened(outcomes[shift.index(most)])
+    return f"{label} {'+' if most > 0 else ''}{approximate(most, 3)}" if most else "the same"
 
 
 def _concentration(recovery: Recovery, member: RecoveredType) -> str:

@@ -19,7 +19,7 @@ from dirichlet_cli.output.description import (
     Title,
     omitted,
 )
-from dirichlet_cli.society.results.summary import names_of
+from dirichlet_cli.society.results.summary import json_labels, names_of
 
 
 class ScoredType(NamedTuple):
@@ -66,7 +66,7 @@ class SettlementDescription(Description[Settlement]):
         for result in self.results:
             if room > 0:
                 samples = f"samples {listed(map(shortened, result.samples))}"
-                yield Title(names_of(result.file, result.question), [result.rule, samples])
+                yield Title(names_of(result.file, result.question, result.round), [result.rule, samples])
                 rows = (
                     [shortened(each.name or each.place), *_amounts(each).values()]
                     for each in result.types[:room]
@@ -84,8 +84,7 @@ class SettlementDescription(Description[Settlement]):
 
 
 def _lines(settlement: Settlement) -> Iterator[dict[str, object]]:
-    labels = {"question": settlement.question, "round": settlement.round}
-    start = {key: label for key, label in labels.items() if label is not None}
+    start = json_labels(settlement.question, settlement.round)
     for member in settlement.types:
         yield {**start, "name": member.name, **_amounts(member)}
 

@@ -106,8 +106,13 @@ class Summary:
         return keys
 
 
-def names_of(file: str, question: str | None) -> list[str]:
-    return [file] if question is None else [file, question]
+def names_of(file: str, question: str | None, round: str | None = None) -> list[str]:
+    return [file, *filter(None, (question, round and f"round {round}"))]
+
+
+def json_labels(question: str | None, round: str | None) -> dict[str, object]:
+    labels = {"question": question, "round": round}
+    return {key: label for key, label in labels.items() if label is not None}
 
 
 def reading_facts(summaries: Iterable[Summary]) -> list[Fact]:

@@ -51,17 +51,7 @@ class Verdict(Searched):
 class VerdictDescription(Description[Verdict]):
     def json(self, result: Verdict) -> Iterator[JsonLine]:
         line = result.summary.json_question() if result.summary else {}
-        line |= {
-            "truthful": result.truthful,
-            "rule": result.rule.name,
-            "types": len(result.types),
-            "deviations": result.deviations,
-            "smallest_regret": result.smallest and decimal_text(result.smallest.regret),
-            "stake": result.stake and decimal_text(result.stake),
-            "counterexample": result.counterexample and _counterexample_json(result.counterexample),
-            "checked": result.scope,
-            "tried": result.tried,
-        }
+        line |= verdict_json(result)
         if result.is_price:
             line["prices"] = [
                 {"type": each.type, "regret": decimal_text(each.regret)} for each in result.types
@@ -71,14 +61,17 @@ class VerdictDescription(Description[Verdict]):
     def rows(self) -> Rows:
         columns: dict[str, Kind] = {
             "question": "text",
+            "round": "text",
             "type": "text",
             "honest_score": "exact",
             "cheapest_lie": "text",
             "regret": "exact",
         }
+        if not any(result.summary and result.summary.round for result in self.results):
+            del columns["round"]
         rows = (
             {
-                "question": result.summary and result.summary.question,
+                **(result.summary.json_question() if result.summary else {}),
                 "type": each.type,
                 "honest_score": decimal_text(each.honest_score),
                 "cheapest_lie": each.cheapest and each.cheapest.lie,
@@ -96,6 +89,20 @@ class VerdictDescription(Description[Verdict]):
             yield _listing(verdict.types)
             yield Facts(_facts(verdict), with_time=verdict is self.results[-1])
             yield conclusion(verdict)
+
+
+def verdict_json(result: Verdict) -> dict[str, object]:
+    return {
+        "truthful": result.truthful,
+        "rule": result.rule.name,
+        "types": len(result.types),
+        "deviations": result.deviations,
+        "smallest_regret": result.smallest and decimal_text(result.smallest.regret),
+        "stake": result.stake and decimal_text(result.stake),
+        "counterexample": result.counterexample and _counterexample_json(result.counterexample),
+        "checked": result.scope,
+        "tried": result.tried,
+    }
 
 
 def short(number: Decimal) -> str:
