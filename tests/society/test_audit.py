@@ -76,6 +76,11 @@ def test_what_does_not_match_is_named(files, counts, more, code, said):
     assert said in done.stderr
 
 
+def test_the_table_shows_how_far_each_report_is(files):
+    table = dagg(*files(REPORTS.replace("1,0,1", "0.5,0.5,0.5")), "--prior", 1, "--rule", "brier").stdout
+    assert "Bob 6, 2 0.2 -0.118 0.0939669" in " ".join(table.split())
+
+
 def test_rounds_are_matched():
     arguments = "verify-truthful", "examples/urns.csv", "--counts", "examples/urns.counts.csv"
     lines = json_lines(*arguments, "--type", "Bob")

@@ -22,7 +22,7 @@ _MOST_SOCIETIES = 12
 _MOST_OUTCOMES = 15
 _BELOW = 0.27
 """How far under its outcome's row a report is drawn."""
-_STANDS_OUT = 0.25
+_STANDS_OUT = 0.5
 """A type is named if it has this much of the part that the farthest one has in a conflict."""
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from dirichlet_cli.core.numbers import Exact, as_decimal, brief, decimal_text, significant
+from dirichlet_cli.core.numbers import Exact, approximate, brief, decimal_text, significant
 from dirichlet_cli.core.wording import counted, listed, shortened
 from dirichlet_cli.output.description import (
     MOST_ROWS,
@@ -31,7 +31,7 @@ from dirichlet_cli.society.results.verdict import Verdict, conclusion, report_js
 
 _MOST_IN_FULL = 60
 """With more reports than this, over several societies, the page has only each name's means."""
-_PLACES = 4
+_DIGITS_SHOWN = 3
 
 
 class PricedReport(NamedTuple):
@@ -152,7 +152,11 @@ def _means(by_name: Sequence[Sequence[PricedReport]]) -> Listing:
 
 def _cells(prices: Sequence[PricedReport], b_error: mpq) -> list[str]:
     p_error = total_of(each.p_error for each in prices) / len(prices)
-    return [as_decimal(p_error, _PLACES), as_decimal(b_error, _PLACES), short(_mean_regret(prices))]
+    return [
+        approximate(p_error, _DIGITS_SHOWN),
+        approximate(b_error, _DIGITS_SHOWN),
+        short(_mean_regret(prices)),
+    ]
 
 
 def _mean_regret(prices: Sequence[PricedReport]) -> Decimal:

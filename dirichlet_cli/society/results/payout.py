@@ -56,9 +56,7 @@ class PayoutDescription(Description[Payout]):
 
     def page(self, width: int) -> Page:
         for result in self.results:
-            asked = counted(result.questions, "question")
-            asked += f" in {counted(result.rounds, 'round')}" if result.rounds else ""
-            yield Title([result.file], ["brier", f"{len(result.people):,} people", asked])
+            yield Title([result.file], ["brier", f"{len(result.people):,} people", _asked(result)])
             columns = [PageColumn("name", "text"), *map(PageColumn, ("answered", "score", "payment"))]
             rows = [
                 [shortened(name), f"{reports:,}", decimal_text(score), f"{payment:,}"]
@@ -71,6 +69,13 @@ class PayoutDescription(Description[Payout]):
                 ("total paid", f"{result.budget:,}"),
             ]
             yield Facts(omitted(len(result.people) - MOST_ROWS, "name") + facts, with_time=True)
+
+
+def _asked(payout: Payout) -> str:
+    questions, rounds = counted(payout.questions, "question"), counted(payout.rounds, "round")
+    if payout.rounds == payout.questions:
+        return rounds
+    return f"{questions} in {rounds}" if payout.rounds else questions
 
 
 def _line(person: Payee) -> dict[str, object]:
