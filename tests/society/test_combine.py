@@ -60,10 +60,15 @@ def test_processes_pipes_and_lines_change_nothing(tmp_path):
     paths = saved(societies, tmp_path)
     [alone] = json_lines("aggregate", *paths, "--combine")
     assert alone["q"] == q
-    assert json_lines(
-        "aggregate", *paths[:-1], "-", "--combine", "--jobs", 3, stdin=paths[-1].read_text()
-    ) == [alone]
-    assert json_lines("aggregate", "--combine", stdin="\n".join(map(json.dumps, societies))) == [alone]
+    [piped] = json_lines("aggregate", *paths[:-1], "-", "--combine", "--jobs", 3, stdin=paths[-1].read_text())
+    [lines] = json_lines("aggregate", "--combine", stdin="\n".join(map(json.dumps, societies)))
+    assert [each.pop("files")[-1] for each in (alone, piped, lines)] == [
+        str(paths[-1]),
+        *["standard input"] * 2,
+    ]
+    for each in (alone, piped, lines):
+        del each["largest"]["place"]
+    assert piped == lines == alone
     paths[4].write_text("{")
     one, three = (dagg("aggregate", *paths, "--normalize", "--format", "csv", "--jobs", n) for n in (1, 3))
     assert (one.returncode, one.stdout, one.stderr) == (2, three.stdout, three.stderr)

@@ -11,6 +11,14 @@ Fraction = Annotated[str, Field(pattern=r"^[0-9]+(/[0-9]+)?$")]
 Signed = Annotated[str, Field(pattern=r"^-?[0-9]+(/[0-9]+)?$")]
 
 
+class ConflictLine(TypedDict):
+    """The test that all the types drew from one θ, and the names of those that differ most."""
+
+    p_value: float
+    dispersion: float
+    most: list[str]
+
+
 class LargestLine(TypedDict):
     """The type with the largest share of the evidence, and how many have that share."""
 
@@ -50,6 +58,7 @@ class AggregateLine(TypedDict):
     q_bounds: NotRequired[list[tuple[Fraction, Fraction]]]
     level: NotRequired[float]
     interval: NotRequired[list[tuple[float, float]] | None]
+    conflict: NotRequired[ConflictLine | None]
     types: int
     status: Status
     precision: NotRequired[PrecisionLine]
