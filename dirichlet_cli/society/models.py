@@ -271,5 +271,6 @@ def _field(steps: tuple[str | int, ...], outcomes: tuple[str, ...]) -> str:
         if isinstance(step, int):
             path += f" of {quoted(outcomes[step])}" if step < len(outcomes) else f"[{step}]"
         elif step not in _SHAPES:
-            path += f" of {quoted(step)}" if path else step
+            # After the index of a type comes its field, and after a field an outcome.
+            path += f", {step}" if path.endswith("]") else f" of {quoted(step)}" if path else step
     return path

@@ -58,11 +58,11 @@ def _outcomes(given: int | str | Sequence[str]) -> Outcomes:
     if isinstance(given, int) or re.fullmatch("[0-9]{1,30}", str(given)):
         return Outcomes.numbered(int(str(given)))
     labels = given.split(",") if isinstance(given, str) else given
-    return Outcomes(tuple(label.strip() for label in labels), ordered=True)
+    return Outcomes(tuple(str(label).strip() for label in labels), ordered=True)
 
 
 def _range(given: object) -> tuple[int, int]:
-    text = "-".join(map(str, given)) if isinstance(given, tuple) else str(given)
+    text = "-".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
     found = re.fullmatch(r"([0-9]{1,30})(?:-([0-9]{1,30}))?", text.strip())
     if not found:
         raise InputError(f"{quoted(text)} is not a number or a range", "write it like 20 or 5-50")

@@ -34,6 +34,8 @@ from dirichlet_cli.society.scanned_file import ScannedFile
 from dirichlet_cli.tables.csv_text import CsvText
 from dirichlet_cli.tables.source import Source, name_of, open_source
 
+_LARGEST_PANEL = 1000
+
 
 class Scan(NamedTuple):
     run: Run[Any]
@@ -237,7 +239,8 @@ def _take(member: _Member, file: ScannedFile) -> None:
         file.add_unreachable(society, Written.of(position, model, p))
         return
     file.add(society, Entry(position, model.name, model.weight, evidence), is_exact)
-    if file.goal is Goal.ANSWERS:
+    # A panel of relaxed reports is small, and its q is compared with them.
+    if file.goal is Goal.ANSWERS or (file.reading.relaxed and len(society.answers) < _LARGEST_PANEL):
         society.answers.append(Answer.of(position, model, p, evidence))
 
 

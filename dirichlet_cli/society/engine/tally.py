@@ -220,6 +220,6 @@ def pooled_posterior(
         raise UnreachableError(
             f"the reports leave {quoted(outcomes[beta.index(least)])} a pooled count of "
             f"{brief(mpq(least, denominator))}, prior included, and it must be positive",
-            "the agents are less sure than the prior allows: use a smaller prior",
+            "the agents are less sure than the prior allows: use a smaller prior, or give n in place of b",
         )
     return Ratios(beta, denominator, is_short), Ratios(beta, sum(beta), is_short)

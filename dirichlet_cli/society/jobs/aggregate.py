@@ -135,8 +135,11 @@ def _finished(
         if answers := society.scanned.answers:
             per_weight = to_float(society.agents_per_weight)
             result.answers = [each._replace(agents=each.agents * per_weight) for each in answers]
-        if society.summary.status == "relaxed" and society.summary.negative:
-            _point_to_n(run)
+        if options.relaxed and _lies_outside_every_report(result, society):
+            run.notes.append(
+                f"{society.scanned.place}: q lies outside all the reports, since --relaxed takes the prior out "
+                "of each; for people's own estimates, give n in place of b"
+            )
     run.lap("sum")
     return run
 
@@ -153,14 +156,12 @@ def _add_intervals(result: Aggregate, society: Summed, level: mpq) -> None:
         )
 
 
-def _point_to_n(run: Run[Aggregate]) -> None:
-    """Only a negative count can carry q past every report."""
-    note = (
-        f"{run.file}: under --relaxed, reports that are less sure than the prior push q outward, "
-        "even past them all; for people's own estimates, give n in place of b"
-    )
-    if note not in run.notes:
-        run.notes.append(note)
+def _lies_outside_every_report(result: Aggregate, society: Summed) -> bool:
+    answers = society.scanned.answers
+    if result.q is None or len(answers) < max(society.summary.types, 2):
+        return False
+    by_outcome = zip(*(answer.p for answer in answers), strict=True)
+    return any(not min(p) <= float(share) <= max(p) for share, p in zip(result.q, by_outcome, strict=True))
 
 
 def _aggregate_of(society: Summed, cap: mpq | None) -> Aggregate:
