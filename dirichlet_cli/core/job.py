@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import gmpy2
-from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError
+from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError, field_validator
 
 from dirichlet_cli.core.errors import DaggError, DaggWarning, InputError
 
@@ -105,7 +105,7 @@ class Options(BaseModel):
                 raise TypeError(f"unexpected keyword argument {keyword!r}")
         given = {keyword: value for keyword, value in keywords.items() if value is not None}
         for group, meaning in cls.exclusive.items():
-            chosen = [keyword for keyword in group if given.get(keyword, False) is not False]
+            chosen = [keyword for keyword in group if cls._is_set(keyword, given.get(keyword))]
             if len(chosen) > 1:
                 names = " and ".join(map(cls.flag_of, chosen))
                 raise InputError(f"{names} are {meaning}", "choose one")
@@ -113,6 +113,21 @@ class Options(BaseModel):
             return cls.model_validate(given)
         except ValidationError as error:
             raise cls._first_fault(error) from None
+
+    @classmethod
+    def _is_set(cls, keyword: str, value: object) -> bool:
+        return value is not None and (cls.model_fields[keyword].annotation is not bool or bool(value))
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _of_the_right_type(cls, given: object, check: Callable[[object], object]) -> object:
+        """A Python caller may pass anything, and each check expects only what its option takes."""
+        try:
+            return check(given)
+        except (TypeError, AttributeError):
+            raise InputError(
+                f"it cannot be this {type(given).__name__}", "see the Python API's page"
+            ) from None
 
     @classmethod
     def _first_fault(cls, error: ValidationError) -> InputError:
@@ -161,6 +176,7 @@ _FLAG_IN_TEXT = re.compile(
     r'"[^"\n]*"|`[^`\n]*`|(?<![\w/-])--(?P<name>[a-z]+(?:-[a-z]+)*)(?![\w/=-]|\.\w)'
     r'(?: (?P<value>"[^"\n]*"|[^\s;]*[^\s;,:)]))?'
 )
+_FLAG_IN_PLACE = re.compile(r'"[^"\n]*"|(?<!\S)--[a-z-]+(?![^\s,\[])')
 _WORDS_AS_VALUES = ("ignore", "rule", "method", "encoding")
 
 
@@ -194,9 +210,8 @@ def fault_in_keywords(fault: DaggError, kind: type[Options]) -> DaggError:
     problem, remedy, *details = (
         in_keywords(text, kind) for text in (fault.problem, fault.remedy, *fault.details)
     )
-    place = fault.place
-    if place.startswith("--"):
-        place = in_keywords(place, kind).replace("=True", "").replace("=", "")
+    keywords = {flag.names[0]: keyword for keyword, flag in kind.flags().items()}
+    place = _FLAG_IN_PLACE.sub(lambda found: keywords.get(found[0], found[0]), fault.place)
     return type(fault)(problem, remedy, tuple(details), place)
 
 
@@ -206,7 +221,8 @@ def in_keywords(message: str, kind: type[Options]) -> str:
 
     def as_keyword(found: re.Match[str]) -> str:
         if found["name"] is None:
-            return found[0]
+            command = re.fullmatch("`dagg ([a-z-]+)`", found[0])
+            return f"{command[1].replace('-', '_')}()" if command and command[1] != "schema" else found[0]
         keyword = keywords.get(f"--{found['name']}", found["name"].replace("-", "_"))
         value = found["value"] or ""
         rest = f" {value}" if value else ""
@@ -216,7 +232,7 @@ def in_keywords(message: str, kind: type[Options]) -> str:
             return f"{keyword}={value}"
         if value[:1].isdigit() or "=" in value or (value and keyword in _WORDS_AS_VALUES):
             return f'{keyword}="{value}"'
-        return f"{keyword}={rest}"
+        return f"`{keyword}`{rest}"
 
     return _FLAG_IN_TEXT.sub(as_keyword, message)
 

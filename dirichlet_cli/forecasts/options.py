@@ -75,18 +75,31 @@ def _pool(given: object) -> str:
 
 def _conditions(given: Mapping[str, object] | str | Iterable[str]) -> dict[str, frozenset[str]]:
     if isinstance(given, Mapping):
-        given = [
-            f"{name}={value}"
-            for name, values in given.items()
-            for value in (values if isinstance(values, list | tuple | set) else [values])
-        ]
+        pairs = [(str(name), _values(name, values)) for name, values in given.items()]
+    else:
+        pairs = list(map(_condition, [given] if isinstance(given, str) else given))
     wanted: dict[str, frozenset[str]] = {}
-    for condition in [given] if isinstance(given, str) else given:
-        name, equals, value = condition.partition("=")
-        if not equals:
-            raise InputError(f"{quoted(condition)} is not column=value", "write it like horizon=1")
-        wanted[folded(name)] = wanted.get(folded(name), frozenset()) | {value.strip()}
+    for name, values in pairs:
+        wanted[folded(name)] = wanted.get(folded(name), frozenset()).union(map(str.strip, values))
     return wanted
+
+
+def _values(name: str, given: object) -> list[str]:
+    values = (
+        list(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else [str(given)]
+    )
+    if not values:
+        raise InputError(
+            f"no value is given for {quoted(str(name))}, so no row would be kept", "give at least one"
+        )
+    return values
+
+
+def _condition(text: str) -> tuple[str, list[str]]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"{quoted(text)} is not column=value", "write it like horizon=1")
+    return name, [value]
 
 
 _Truth = Annotated[
@@ -252,7 +265,7 @@ class CurveOptions(Tuning, WorldOptions):
         Flag("The lengths of history.", "T", list[str]),
     ] = (10, 30, 100, 300, 1000, 3000, 10_000)
     repeats: Annotated[
-        int, between(1, limits.DEVIATIONS), Flag("Histories to draw for each length.", "N", int)
+        int, between(1, limits.REPEATS), Flag("Histories to draw for each length.", "N", int)
     ] = 5
     epsilon: Annotated[
         Fraction, _a_share(), Flag("The excess loss that is enough. For two outcomes, half the Brier.", "E")

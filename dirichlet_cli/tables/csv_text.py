@@ -65,7 +65,7 @@ class CsvText:
                     layout = max(layouts, key=methodcaller("likeness", names))
                     if (likeness := layout.likeness(names)) == 1:
                         return cls(source, layout, separator, names, above, height)
-                    if likeness > likeliest[0] or not any(likeliest[2]):
+                    if likeness > likeliest[0] or (not likeliest[0] and len(likeliest[2]) < len(names)):
                         likeliest = (likeness, len(above) + 1, names)
                 above.append(line.rstrip("\n"))
         raise _no_header(above, likeliest, ", or ".join(layout.wanted for layout in layouts))

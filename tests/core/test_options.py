@@ -4,6 +4,7 @@ import inspect
 import re
 import typing
 
+import numpy as np
 import pytest
 from helpers import dagg
 
@@ -12,6 +13,7 @@ from dirichlet_cli.core.job import in_keywords
 from dirichlet_cli.forecasts import options as forecasts
 from dirichlet_cli.society import options as society
 
+WEATHER = "examples/weather.json"
 MODELS = {
     "aggregate": society.AggregateOptions,
     "aggregate_all": society.AggregateOptions,
@@ -62,6 +64,7 @@ def test_the_help_shows_the_default_that_is_used(command, flag, shown, arguments
     ("message", "expected"),
     [
         ("pass --exact or --rounded-to N", "pass exact=True or rounded_to=N"),
+        ("leave out --prior; `dagg check` lists them", "leave out `prior`; check() lists them"),
         ("as in --prior 1, or", "as in prior=1, or"),
         ('or pass --ignore "a --exact"', 'or pass ignore="a --exact"'),
         ('the type "--exact" is wrong', 'the type "--exact" is wrong'),
@@ -81,3 +84,25 @@ def test_faults_speak_of_keywords_to_python_callers():
     assert raised.value.place == "rounded_to"
     with pytest.raises(TypeError, match="rounded"):
         api.aggregate("examples/votes.csv", rounded=2)
+
+
+@pytest.mark.parametrize(
+    ("call", "place"),
+    [
+        (lambda: api.aggregate(WEATHER, prior=[1, 2, 3]), f"{WEATHER}, prior"),
+        (lambda: api.score(WEATHER, ["rain", "sun"], rule=["brier"]), "rule"),
+        (lambda: api.aggregate(WEATHER, ignore=3), "ignore"),
+        (lambda: api.aggregate({"prior": 1, "types": [{"p": [1, 0], "b": "x"}]}), "types[0], b"),
+        (lambda: api.pool("examples/panel.csv", where={"forecaster": []}), "where"),
+    ],
+)
+def test_a_wrong_argument_is_named(call, place):
+    with pytest.raises(api.InputError) as raised:
+        call()
+    assert raised.value.place == place
+
+
+def test_values_from_numpy_count_as_they_would_in_python():
+    assert api.aggregate(WEATHER, exact=np.False_, relaxed=True).status == "relaxed"
+    rows = {"question": ["q", "q"], "forecaster": ["a", "b"], "probability": [0.75, 0.25]}
+    assert api.pool(rows, where={"forecaster": np.array(["a"])})["q"]["yes"] == 0.75

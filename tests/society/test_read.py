@@ -298,3 +298,7 @@ def test_five_significant_digits_are_not_trusted_to_six_places(large):
     reports = (oracle.report([seen, 300 - seen], [1, 1]) for seen in range(3, 200, 7))
     text = "p_a,p_b,b\n" + "".join(",".join(f"{float(x):.5g}" for x in (*p, b)) + "\n" for p, b in reports)
     assert result_of(text, large, prior=1).summary.precision.p == Fraction(1, 10**5)
+
+
+def test_counts_under_a_comment_are_sent_to_the_right_command():
+    assert "dagg report" in fault_of("# prior: 1\nname,outcome,count\nx,a,1\n").remedy

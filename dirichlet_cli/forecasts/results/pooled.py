@@ -63,7 +63,7 @@ class Pooled(Mapping[str, dict[str, float]]):
         return len(self.questions)
 
     def __repr__(self) -> str:
-        return f"<Pooled by {self.method}: {len(self):,} questions>"
+        return f"<Pooled by {self.method}: {counted(len(self), 'question')}>"
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
