@@ -34,6 +34,9 @@ def society(form: str, types: int, outcomes: int, rng: np.random.Generator) -> p
     if form == "stated":
         p = rng.multinomial(100 - outcomes, rng.dirichlet([30] * outcomes, types)) + 1
         columns = [*(p.T / 100), ((p**2).sum(axis=1) // 100 + rng.integers(1, 4, types)) / 100]
+    elif form.endswith("sizes"):
+        p = rng.multinomial(1000, rng.dirichlet([3] * outcomes, types))
+        columns, names[-1] = [*(p.T / 1000), rng.integers(1, 200, types)], "n"
     elif form == "six-places":
         columns = [(top / bottom).round(6) for top, bottom in terms]
     elif form == "bare-decimals":
@@ -54,23 +57,26 @@ def with_big_rows(table: pl.DataFrame, rng: random.Random) -> pl.DataFrame:
     return table.with_columns(column.clone().scatter(rows, list(own)) for column, own in columns)
 
 
+def as_long(table: pl.DataFrame, value: str, by_type: bool) -> pl.DataFrame:
+    shared = [name for name in ("name", "b", "n") if name in table.columns]
+    rows = table.drop("mass").with_row_index()
+    rows = rows.unpivot(index=["index", *shared], variable_name="outcome", value_name=value)
+    return (rows.sort("index", maintain_order=True) if by_type else rows).drop("index")
+
+
 def write_society(path: Path, form: str, types: int, outcomes: int, seed: int) -> None:
     rng = np.random.default_rng(seed)
     table = society(form, types, outcomes, rng)
-    if form in ("names", "quoted", "named-counts", "long-counts"):
+    is_long = form.startswith(("long", "melted"))
+    if is_long or form in ("names", "quoted", "named-counts"):
         table.insert_column(0, ("agent " + pl.Series(rng.permutation(types)).cast(str)).alias("name"))
     if form in ("bare-decimals", "lines"):
         table = table.select("mass", pl.concat_list(table.columns[1:-1]).alias("p"), "b")
         parts = table.drop("mass").iter_slices(50) if form == "lines" else [table]
         path.write_text("".join(f'{{"types":{part.write_json()}}}\n' for part in parts))
         return
-    if form == "long-counts":
-        table = (
-            table.drop("mass")
-            .with_row_index()
-            .unpivot(index=["index", "name"], variable_name="outcome", value_name="count")
-        )
-        table = table.sort("index", maintain_order=True).drop("index")
+    if is_long:
+        table = as_long(table, "count" if form == "long-counts" else "p", by_type=form.startswith("long"))
     table = with_big_rows(table, random.Random(seed)) if form == "some-big" else table
     table.write_csv(
         path,

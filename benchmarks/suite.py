@@ -70,6 +70,9 @@ def inputs() -> Iterator[Case]:
         ("some-big", "1% of rows with 30-digit counts", ""),
     ):
         yield Case(f"aggregate, {name}", aggregate(f"{form}_{MILLION}", options), *tall)
+    for form, name in (("sizes", "with n"), ("long", "8 million long rows"), ("long-sizes", "long, with n")):
+        yield Case(f"aggregate, {name}", aggregate(f"{form}_{MILLION}"), *tall, 3)
+    yield Case("aggregate, long, in order of outcome", aggregate(f"melted_{MILLION}"), *tall)
 
 
 def commands() -> Iterator[Case]:

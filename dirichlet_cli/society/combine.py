@@ -71,15 +71,15 @@ def combined(
     parts: list[Scanned] = []
     name_columns = []
     spoiled: set[str | None] = set()
-    for shard, sender in zip(shards, _senders(inputs), strict=True):
+    shards = list(shards)
+    if "name" not in options.ignore:
+        _name_forms(inputs, shards)
+    for shard in shards:
         run.absorb(shard.run)
         parts += shard.sound
         name_columns += shard.file.name_columns if shard.file else []
         spoiled |= shard.file.spoiled if shard.file else {None}
-        is_one_form = sender and "name" not in options.ignore and _is_one_unnamed_type(shard)
         for part in shard.sound:
-            if sender and is_one_form:
-                part.name_only_type(sender)
             if part.topic not in wholes:
                 wholes[part.topic] = Scanned(
                     _Joint(**vars(replace(part.heading, place=run.file))), part.topic, 0
@@ -102,18 +102,18 @@ def combined(
     return run, [whole for topic, whole in wholes.items() if topic.question not in spoiled]
 
 
-def _senders(inputs: Sequence[Input]) -> list[str | None]:
-    """Who may have sent each file: its name without the extension, or its path where that would mislead."""
-    paths = [
-        name_of(each) if isinstance(each, str | os.PathLike) and each != STANDARD_INPUT else None
-        for each in inputs
+def _name_forms(inputs: Sequence[Input], shards: Sequence[Scan]) -> None:
+    """A file that holds one unnamed type gives it its name, or its whole path where that would mislead."""
+    forms = [
+        (part, name_of(given), Path(name_of(given).removesuffix(".gz")).stem)
+        for given, shard in zip(inputs, shards, strict=True)
+        if isinstance(given, str | os.PathLike) and given != STANDARD_INPUT and _is_one_unnamed_type(shard)
+        for part in shard.sound
     ]
-    stems = [path and Path(path.removesuffix(".gz")).stem for path in paths]
-    uses = Counter(plainly(stem) for stem in stems if stem)
-    return [
-        stem if stem and uses[plainly(stem)] == 1 and not names_a_total(stem) else path
-        for stem, path in zip(stems, paths, strict=True)
-    ]
+    uses = Counter((part.topic, plainly(stem)) for part, _, stem in forms)
+    shared = {stem for (_, stem), count in uses.items() if count > 1}
+    for part, path, stem in forms:
+        part.name_only_type(path if plainly(stem) in shared or names_a_total(stem) else stem)
 
 
 def _is_one_unnamed_type(shard: Scan) -> bool:

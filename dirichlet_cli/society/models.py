@@ -122,6 +122,13 @@ class Member(_Model):
 class SentType(Member):
     """A type as a file has it. Its numbers may be anything, so that the engine can say all that is wrong."""
 
+    model_config = ConfigDict(
+        json_schema_extra={
+            "additionalProperties": True,
+            "anyOf": [{"required": ["b"]}, {"required": ["n"]}, {"required": ["low", "high"]}],
+        }
+    )
+
     p: PerOutcome[Probability] = Field(description="The predictive distribution for one draw.")
     b: Probability | None = Field(None, description="The probability that two draws match.")
     n: SampleSize | None = Field(None, description="In place of b: as if n cases had been seen.")

@@ -137,8 +137,8 @@ def _finished(
             result.answers = [each._replace(agents=each.agents * per_weight) for each in answers]
         if options.relaxed and _lies_outside_every_report(result, society):
             run.notes.append(
-                f"{society.scanned.place}: q lies outside all the reports, since --relaxed takes the prior out "
-                "of each; for people's own estimates, give n in place of b"
+                f"{society.scanned.place}: q lies outside all the reports, since --relaxed takes the prior "
+                "out of each; for people's own estimates, give n in place of b"
             )
     run.lap("sum")
     return run
