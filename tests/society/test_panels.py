@@ -250,6 +250,8 @@ LONG = "question,name,outcome,p,n\nq,x,a,.5,4\nq,x,b,.5,4\n"
         (LONG + "q,y,a,.5,4\nq,y,b,.4,4\n", "p sums to 9/10"),
         (LONG + "q,y,a,60,4\nq,y,b,40,4\n", "--percent"),
         (LONG + "q,y,a,1.1,4\nq,y,b,-.1,4\n", "-1/10 is not a probability"),
+        (LONG + "q,y,a,.5,4\n,y,b,.5,4\n", "line 5: the question is blank"),
+        (LONG + "q,,a,.5,4\nq,,b,.5,4\n", "line 4: the name is blank"),
         (LONG + "q,x,,1,4\n", "totals row"),
         (LONG + "q,x,Total,1,4\n", "p sums to 2"),
         ("name,p,n\nx,.5,-1\n", "not a number of cases"),

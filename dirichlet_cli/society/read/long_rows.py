@@ -51,6 +51,8 @@ class LongRows:
         for row in rows:
             if read := table.read(row):
                 self._add(row.line, *read)
+        for label in ("question", "round", "name"):
+            self._refuse_gaps(label)
 
     @property
     def types(self) -> Iterable[Gathered]:
@@ -63,6 +65,20 @@ class LongRows:
         if len(self.outcomes[topic]) < 2:
             return next(iter(priors.values()), None)
         return named or priors.get(None)
+
+    def _refuse_gaps(self, label: str) -> None:
+        """People often write a label only on the first of its rows."""
+        blank = [
+            member
+            for key, member in self._types.items()
+            if isinstance(key, tuple) and not member.fields[label]
+        ]
+        if blank and any(member.fields[label] for member in self.types):
+            raise InputError(
+                f"the {label} is blank, but other rows have one",
+                "fill it in on every row; if this is a totals row or a remark, delete it",
+                place=self._table.places.of(blank[0].line, self._table.header.fields[label]),
+            )
 
     def _add(self, line: int, fields: dict[str, Any], fault: InputError | None) -> None:
         labels = {name: fields.get(name) for name in ("question", "round", "name")}

@@ -103,6 +103,8 @@ class _Stretches:
         self._batch, self._grid, self._known = batch, grid, batch.reader.known
         fields = batch.reader.table.header.fields
         self._labels = {field: grid.cells(index) for field, index in self._known.labels.items()}
+        if (self._labels["name"].starts == self._labels["name"].ends).any():
+            raise ScatteredRowsError
         is_first = np.append(True, np.any([cells.changes() for cells in self._labels.values()], axis=0))
         self._firsts = np.flatnonzero(is_first)
         self.lengths = np.diff(self._firsts, append=len(is_first))
