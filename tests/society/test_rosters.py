@@ -137,7 +137,7 @@ def test_repeated_names_are_found_among_proved_and_other_rows(large):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("n3,a,1,1", 'line 82: "n3" has a second count for "a"'),
+        ("n3,a,1,1", 'line 82, type "n3": it has a second count for "a"'),
         ("n3,c,1,2", 'line 82, type "n3", agents: it differs'),
         ("n3,c,-1,1", 'line 82, type "n3", count'),
         (",a,1,1", "line 82: the name is blank"),
