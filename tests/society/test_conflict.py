@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from gmpy2 import mpq, mpz
 
+import dirichlet_cli as api
 from dirichlet_cli.society.engine.conflict import conflict_of
 from dirichlet_cli.society.engine.pearson import moments
 from dirichlet_cli.society.engine.recovery import Evidence
@@ -66,6 +67,14 @@ def test_a_rare_outcome_hides_no_conflict_over_the_others():
 def test_fractional_counts():
     assert conflict((199, 1799, 2), (1799, 199, 2), divisor=100).is_raised
     assert not conflict((1, 9), (9, 1), divisor=10**500).is_raised
+
+
+def test_a_plot_names_the_types_that_stand_out(tmp_path):
+    seen = {"Ann": [50, 50], "Bob": [52, 48], "Cem": [49, 51], "Dee": [95, 5]}
+    types = [api.report(counts, 1, name=name) for name, counts in seen.items()]
+    for some, named in (types, ["Dee"]), (types[:3], []):
+        api.plot({"prior": 1, "types": some}, path := tmp_path / "q.svg")
+        assert [name for name in seen if f">{name}<" in path.read_text()] == named
 
 
 @pytest.mark.parametrize("power", [5, 8, 200, 2000])

@@ -14,6 +14,7 @@ from dirichlet_cli.society.engine.beliefs import Belief
 from dirichlet_cli.society.engine.recovery import Evidence, Prior
 from dirichlet_cli.society.engine.scoring import Claim
 from dirichlet_cli.society.engine.tally import Entry
+from dirichlet_cli.society.heading import Topic
 from dirichlet_cli.society.models import Counts, validated
 from dirichlet_cli.society.options import FileOptions, VerifyOptions
 from dirichlet_cli.society.read.objects import Input
@@ -147,7 +148,7 @@ def _nearest(sender: _Sender, seen: _Seen) -> tuple[str, ...]:
 
 
 def _named(sender: _Sender) -> str:
-    return " for ".join(filter(None, (quoted(sender[2]), in_words(sender[:2]))))
+    return " for ".join(filter(None, (quoted(sender[2]), in_words(Topic(*sender[:2])))))
 
 
 def _unnamed_fault() -> InputError:

@@ -14,6 +14,7 @@ from dirichlet_cli.society.claims import claims_of
 from dirichlet_cli.society.engine import scoring
 from dirichlet_cli.society.engine.budget import CENTS, dues, in_cents, merit
 from dirichlet_cli.society.engine.logarithms import LogSum
+from dirichlet_cli.society.heading import Topic
 from dirichlet_cli.society.options import BUDGET_RULE, ScoreOptions
 from dirichlet_cli.society.read.objects import Input
 from dirichlet_cli.society.read.samples import Samples, read_samples
@@ -27,7 +28,7 @@ def run_payout(given: Input, options: ScoreOptions, progress: Progress = no_prog
     assert budget is not None
     samples = read_samples(options.samples, options.encoding)
     run, societies, _ = scan(given, options, Goal.REPORTS, progress)
-    asked = {(society.question, society.round) for society in societies}
+    asked = {society.topic for society in societies}
     samples.require_rounds(asked)
     run.faults += _name_faults(societies, options.exact_labels)
     scores = _scores_by_name(societies, samples, run)
@@ -45,7 +46,7 @@ def run_payout(given: Input, options: ScoreOptions, progress: Progress = no_prog
         Payee(name, LogSum(own).rounded(options.precision), _money(cents[name]), len(scores[name]))
         for name, own in merits.items()
     ]
-    rounds = len({round_ for _, round_ in asked} - {None})
+    rounds = len({topic.round for topic in asked} - {None})
     run.results.append(Payout(run.file, _money((budget * CENTS).numerator), len(asked), rounds, people))
     run.lap("score")
     return run
@@ -55,7 +56,7 @@ def _scores_by_name(societies: Sequence[Scanned], samples: Samples, run: Run[Pay
     scores = defaultdict(list)
     for society in societies:
         try:
-            first, second = samples.drawn((society.question, society.round), society.heading.outcomes)
+            first, second = samples.drawn(society.topic, society.heading.outcomes)
         except DaggError as error:
             run.faults.append(error.at(society.place))
             continue
@@ -68,7 +69,7 @@ def _scores_by_name(societies: Sequence[Scanned], samples: Samples, run: Run[Pay
 def _name_faults(societies: Sequence[Scanned], exact_labels: bool) -> Iterator[InputError]:
     """Each name must be one person, with one spelling, and one report at most for a question and round."""
     first: dict[str, tuple[Scanned, int]] = {}
-    answered: set[tuple[str | None, str | None, str]] = set()
+    answered: set[tuple[Topic, str]] = set()
     for society in societies:
         for report in society.reports:
             name = report.name
@@ -80,13 +81,13 @@ def _name_faults(societies: Sequence[Scanned], exact_labels: bool) -> Iterator[I
                     f"{society.weighting}",
                     f"give each person a row, or pass --ignore {quoted(society.weighting or '')}",
                 )
-            elif (society.question, society.round, name) in answered:
+            elif (society.topic, name) in answered:
                 fault = InputError(
                     f"{quoted(name)} has reported on this question already",
                     "keep one report, or give each society a question or a round of its own",
                 )
             else:
-                answered.add((society.question, society.round, name))
+                answered.add((society.topic, name))
                 first.setdefault(name, (society, report.position))
                 continue
             yield fault.at(society.place_of(report.position))

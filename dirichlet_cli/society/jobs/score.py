@@ -59,7 +59,7 @@ def run_score(
 ) -> Run[Settlement]:
     samples = read_samples(options.samples, options.encoding)
     run, societies, _ = scan(given, options, Goal.REPORTS, progress)
-    samples.require_rounds([(society.question, society.round) for society in societies])
+    samples.require_rounds([society.topic for society in societies])
     for society in societies:
         if claims := claims_of(society, run):
             try:
@@ -79,7 +79,7 @@ def _settled(
     with_totals: bool,
 ) -> Settlement:
     heading, reports, digits, stake = society.heading, society.reports, options.precision, options.stake
-    first, second = samples.drawn((society.question, society.round), heading.outcomes)
+    first, second = samples.drawn(society.topic, heading.outcomes)
     drawn = heading.outcomes.labels[first], heading.outcomes.labels[second]
     scores = [scoring.score(options.rule, claim, first, first == second) for claim in claims]
     payments: Sequence[Decimal | None] = [None] * len(reports)

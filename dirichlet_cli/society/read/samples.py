@@ -3,28 +3,26 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.labels import Outcomes, by_label, cleaned, label_in
 from dirichlet_cli.core.wording import quoted
+from dirichlet_cli.society.heading import Topic
 from dirichlet_cli.tables.csv_text import CsvText, loose_cells
 from dirichlet_cli.tables.header import Layout
 from dirichlet_cli.tables.source import FilePath, name_of, open_source
 
-Asked: TypeAlias = tuple[str | None, str | None]
-"""A question and a round."""
-
-_LABELS = ("question", "round")
+_LABELS = Topic._fields
 _SAMPLES = Layout("samples", ("x1", "x2"), _LABELS)
 
 
 class Samples(NamedTuple):
-    pairs: Mapping[Asked, Sequence[str]]
+    pairs: Mapping[Topic, Sequence[str]]
     goes_by: Collection[str]
     """Which of the question and the round choose a pair. The other is None in every key."""
 
-    def drawn(self, asked: Asked, outcomes: Outcomes) -> tuple[int, int]:
+    def drawn(self, asked: Topic, outcomes: Outcomes) -> tuple[int, int]:
         pair = self.pairs.get(self._key(asked))
         if pair is None:
             remedy = f"add a row for its {' and '.join(self.goes_by)}"
@@ -37,7 +35,7 @@ class Samples(NamedTuple):
         except InputError as error:
             raise error.at("--samples") from None
 
-    def require_rounds(self, asked: Collection[Asked]) -> None:
+    def require_rounds(self, asked: Collection[Topic]) -> None:
         """Rounds may well have draws of their own, so one pair is never taken to serve several."""
         rounds = Counter(question for question, _ in set(asked))
         if "round" not in self.goes_by and max(rounds.values(), default=0) > 1:
@@ -47,16 +45,16 @@ class Samples(NamedTuple):
                 place="--samples",
             )
 
-    def spare(self, asked: Collection[Asked]) -> list[str]:
+    def spare(self, asked: Collection[Topic]) -> list[str]:
         """The pairs that none of these takes, in words."""
         taken = set(map(self._key, asked))
         return [in_words(key) for key in self.pairs if key not in taken]
 
-    def _key(self, asked: Asked) -> Asked:
-        return asked[0] if "question" in self.goes_by else None, asked[1] if "round" in self.goes_by else None
+    def _key(self, asked: Topic) -> Topic:
+        return Topic(**{kind: getattr(asked, kind) for kind in self.goes_by})
 
 
-def in_words(asked: Asked) -> str:
+def in_words(asked: Topic) -> str:
     labels = zip(_LABELS, asked, strict=True)
     return " in ".join(f"{kind} {quoted(label)}" for kind, label in labels if label is not None)
 
@@ -70,18 +68,18 @@ def read_samples(given: Any, encoding: str | None) -> Samples:
         except InputError as error:
             raise error.at(name_of(given)) from None
     labels = [cell.strip() for cell in loose_cells(given, ",")] if isinstance(given, str) else given
-    return Samples({(None, None): _pair(labels)}, ())
+    return Samples({Topic(): _pair(labels)}, ())
 
 
 def _of_mapping(given: Mapping[Any, Any]) -> Samples:
     """Each key is a question, or a question and a round."""
-    pairs: dict[Asked, list[str]] = {}
+    pairs: dict[Topic, list[str]] = {}
     for key, pair in given.items():
         labels = key if isinstance(key, tuple) and len(key) == len(_LABELS) else (key, None)
-        question, round_ = (None if label is None else cleaned(str(label)) for label in labels)
-        if (question, round_) in pairs:
-            raise _repeat_fault((question, round_)).at("--samples")
-        pairs[question, round_] = _pair(pair)
+        asked = Topic(*(None if label is None else cleaned(str(label)) for label in labels))
+        if asked in pairs:
+            raise _repeat_fault(asked).at("--samples")
+        pairs[asked] = _pair(pair)
     goes_by = [kind for at, kind in enumerate(_LABELS) if any(key[at] for key in pairs)]
     return Samples(pairs, goes_by or _LABELS[:1])
 
@@ -96,7 +94,7 @@ def _pair(labels: Any) -> list[str]:
 
 
 def _read_table(path: FilePath, encoding: str | None) -> Samples:
-    pairs: dict[Asked, list[str]] = {}
+    pairs: dict[Topic, list[str]] = {}
     with open_source(path, encoding) as source:
         text = CsvText.find(source, [_SAMPLES])
         columns = _SAMPLES.resolve(text.names, ()).fields
@@ -108,7 +106,7 @@ def _read_table(path: FilePath, encoding: str | None) -> Samples:
         for row in (row for block in text.blocks() for row in text.rows(block)):
             fault, cells = text.fault_in(row), row.cells + [""] * text.width
             labels = {field: label_in(cells[column]) or "" for field, column in columns.items()}
-            asked, pair = (labels.get("question"), labels.get("round")), [labels["x1"], labels["x2"]]
+            asked, pair = Topic(*map(labels.get, _LABELS)), [labels["x1"], labels["x2"]]
             if not fault and not row.commented:
                 if not all(labels.values()):
                     fault = InputError(
@@ -121,7 +119,7 @@ def _read_table(path: FilePath, encoding: str | None) -> Samples:
     return Samples(pairs, goes_by)
 
 
-def _repeat_fault(asked: Asked) -> InputError:
+def _repeat_fault(asked: Topic) -> InputError:
     return InputError(
         f"{in_words(asked)} has samples already", "keep one pair, or tell them apart by question and round"
     )

@@ -213,7 +213,9 @@ class AggregateDescription(Description[Aggregate]):
         from dirichlet_cli.society.results.aggregate_plot import Drawn, plot_aggregates
 
         drawn = [
-            Drawn(each.summary, each.ranges, each.level, each.intervals, each.reports)
+            Drawn(
+                each.summary, each.ranges, each.level, each.intervals, each.reports, each.conflict, each.where
+            )
             for each in self.results
         ]
         plot_aggregates(drawn, path)

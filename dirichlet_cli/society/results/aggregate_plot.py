@@ -13,7 +13,7 @@ from dirichlet_cli.core.wording import counted
 from dirichlet_cli.output.figures import FAINT, INK, WARNING, caption, figure
 from dirichlet_cli.society.engine.conflict import Conflict
 from dirichlet_cli.society.engine.precision import Interval
-from dirichlet_cli.society.results.summary import Summary
+from dirichlet_cli.society.results.summary import Summary, names_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,8 +34,8 @@ class Drawn(NamedTuple):
     level: mpq | None
     intervals: Sequence[tuple[float, float]] | None
     reports: Sequence[tuple[list[float], float]]
-    conflict: Conflict | None = None
-    where: Callable[[int], str] = str
+    conflict: Conflict | None
+    where: Callable[[int], str]
 
     @property
     def has_q(self) -> bool:
@@ -148,11 +148,12 @@ def _title(result: Drawn, outcomes_shown: int) -> str:
     summary = result.summary
     facts = [
         caption(summary.question or Path(summary.file).name, 40),
+        *map(caption, names_of(summary.file, None, summary.round)[1:]),
         counted(summary.types, "type"),
         summary.status,
     ]
     if len(result.reports) < summary.types:
-        facts[1] += f" ({len(result.reports):,} drawn)"
+        facts[-2] += f" ({len(result.reports):,} drawn)"
     if outcomes_shown < len(result.summary.outcomes):
         facts.append(f"likeliest {outcomes_shown} of {len(result.summary.outcomes):,}")
     return " · ".join(facts)
