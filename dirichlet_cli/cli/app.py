@@ -127,7 +127,7 @@ def _parameter(keyword: str, flag: Flag, field: FieldInfo) -> Parameter:
 def _shown(field: FieldInfo) -> str:
     """An option's default, as it would be typed."""
     default = field.default
-    if field.is_required() or default is None or isinstance(default, bool | frozenset | dict):
+    if field.is_required() or default in (None, ()) or isinstance(default, bool | frozenset | dict):
         return ""
     if type(default) is tuple:
         return ("-" if field.annotation == tuple[int, int] else ",").join(map(str, default))

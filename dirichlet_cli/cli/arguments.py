@@ -5,20 +5,21 @@ from typing import Annotated
 
 from typer import Argument
 
+_TABLE = "a table: CSV, .xlsx, .xls, .ods, Parquet or Arrow"
 _PIPED = "- is standard input, as is no file when input is piped."
 
 Files = Annotated[
     list[Path] | None,
-    Argument(metavar="FILE", readable=False, help=f"Societies as JSON, JSON Lines or CSV. {_PIPED}"),
+    Argument(metavar="FILE", readable=False, help=f"Societies as JSON, JSON Lines or {_TABLE}. {_PIPED}"),
 ]
 File = Annotated[
-    Path | None, Argument(metavar="FILE", readable=False, help=f"JSON, JSON Lines or CSV. {_PIPED}")
+    Path | None, Argument(metavar="FILE", readable=False, help=f"JSON, JSON Lines or {_TABLE}. {_PIPED}")
 ]
 Forecasts = Annotated[
     Path | None,
     Argument(
         metavar="FORECASTS",
         readable=False,
-        help=f"A CSV, Parquet or Arrow table, or a hubverse folder. {_PIPED}",
+        help=f"A hubverse folder, or {_TABLE}. {_PIPED}",
     ),
 ]

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from operator import methodcaller
 from typing import NamedTuple
 
 from dirichlet_cli.core import limits
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.numbers import is_number
 from dirichlet_cli.core.wording import folded, listed, quoted
+from dirichlet_cli.tables.columns import NamedColumn, renamed, replacement_notes
 from dirichlet_cli.tables.header import Layout, other_command, repeated_header_fault
-from dirichlet_cli.tables.source import Decoded, Source
+from dirichlet_cli.tables.source import Decoded, Places, Source
 
 BLOCK = 1 << 21
 """Characters in a block: enough that threads seldom wait for the interpreter between numpy's calls."""
@@ -22,7 +22,7 @@ BLOCK = 1 << 21
 _SEPARATORS = ",;\t|"
 _TALLEST_HEADER = 100
 _OPEN_CELL = re.compile(rf'(?:^|[{_SEPARATORS}]) *+"(?:[^"]++|"")*+$')
-_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
+THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+\s?%?")
 
 csv.field_size_limit(2**31 - 1)
@@ -48,13 +48,18 @@ class CsvText:
     layout: Layout
     separator: str
     names: list[str]
+    written: list[str]
+    """The names as the file has them, before --column and --across."""
     above: list[str]
     """The lines above the header."""
     header_height: int = 1
     """How many lines the header takes, since a quoted name may hold line breaks."""
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def find(cls, source: Source, layouts: Sequence[Layout]) -> "CsvText":
+    def find(
+        cls, source: Source, layouts: Sequence[Layout], columns: Sequence[NamedColumn] = ()
+    ) -> "CsvText":
         """The header is the first line that some separator splits into the columns of one of the layouts."""
         above: list[str] = []
         likeliest: tuple[float, int, list[str]] = (0, 1, [])
@@ -62,13 +67,16 @@ class CsvText:
             lines = _Lookahead(text)
             while len(above) <= limits.LINES_ABOVE_HEADER and (line := lines.at(len(above))):
                 for height, separator, names in lines.possible_headers(len(above)):
-                    layout = max(layouts, key=methodcaller("likeness", names))
-                    if (likeness := layout.likeness(names)) == 1:
-                        return cls(source, layout, separator, names, above, height)
+                    layout = max(layouts, key=lambda each: each.likeness(renamed(names, each, columns)))
+                    fields = renamed(names, layout, columns)
+                    if (likeness := layout.likeness(fields)) == 1:
+                        return cls(source, layout, separator, fields, names, above, height)
                     if likeness > likeliest[0] or not any(likeliest[2]):
                         likeliest = (likeness, len(above) + 1, names)
                 above.append(line.rstrip("\n"))
-        raise _no_header(above, likeliest, ", or ".join(layout.wanted for layout in layouts))
+        fault = _no_header(above, likeliest, ", or ".join(each.wanted for each in layouts), source.places)
+        fault.names = likeliest[2]
+        raise fault
 
     @property
     def header_line(self) -> int:
@@ -89,14 +97,16 @@ class CsvText:
         ]
 
     def title_notes(self, lines: Sequence[int]) -> list[str]:
-        """For the lines above the header that are neither blank nor comments."""
+        """The notes on the top of the table, given the lines there that are neither blank nor comments."""
+        places = self.source.places
         for line in lines:
             cells = [cell.strip() for cell in loose_cells(self.above[line - 1], self.separator)]
             # With no column of numbers to go by, a line such as "Exported,2027" must still pass for a title.
             if self._holds_data(cells) and (self.numeric or (self.width > 2 and any(map(is_number, cells)))):
                 problem = "a row of data stands above the header"
-                raise InputError(problem, "move the header to the top", place=f"line {line}")
-        return [f"ignored the text above the header, on line {listed(map(str, lines))}"] if lines else []
+                raise InputError(problem, "move the header to the top", place=places.of(line))
+        titles = [f"ignored the text above the header, on {places.of_lines(lines)}"] if lines else []
+        return [*self.notes, *titles, *replacement_notes(self.names)]
 
     def fault_in(self, row: Row) -> InputError | None:
         """What is wrong with the shape of a row or a comment. Every reader asks this."""
@@ -116,7 +126,7 @@ class CsvText:
 
     @cached_property
     def _folded_names(self) -> set[str]:
-        return {"", *map(folded, self.names)}
+        return {"", *map(folded, self.written)}
 
     def _holds_data(self, cells: Sequence[str]) -> bool:
         if not self.numeric:
@@ -141,7 +151,7 @@ class CsvText:
         """The first rows, as far as they can be read."""
         with self._below_header() as text:
             lines = text.lines(1 << 14, self.header_line + self.header_height).split("\n")[:100]
-        return [Row(0, loose_cells(line, self.separator), _is_comment(line)) for line in lines]
+        return [Row(0, loose_cells(line, self.separator), is_comment(line)) for line in lines]
 
     @contextmanager
     def _below_header(self) -> Iterator[Decoded]:
@@ -170,7 +180,7 @@ class CsvText:
         if '"' not in text:
             for number, raw in enumerate(text.split("\n"), line):
                 if raw.strip(self.separator + " \t\u00a0"):
-                    yield Row(number, raw.split(self.separator), _is_comment(raw))
+                    yield Row(number, raw.split(self.separator), is_comment(raw))
             return
         if '" ' in text:  # the csv module allows spaces before a quoted cell, but not after it
             text = re.sub(f'(?<![^{self.separator}\n]) *+("(?:[^"]++|"")*+") *', r"\1", text)
@@ -181,12 +191,14 @@ class CsvText:
         try:
             for cells in reader:
                 if any(cell.strip() for cell in cells):
-                    yield Row(line, cells, _is_comment(lines[line - block.first_line]))
+                    yield Row(line, cells, is_comment(lines[line - block.first_line]))
                 line = block.first_line + reader.line_num
         except csv.Error as error:
             kind = _UnclosedQuoteError if "end of data" in str(error) else InputError
             remedy = 'close the quote at the end of the cell, and write a quote within it as ""'
-            raise kind("a quoted cell does not end where it should", remedy, place=f"line {line}") from None
+            raise kind(
+                "a quoted cell does not end where it should", remedy, place=self.source.places.of(line)
+            ) from None
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
@@ -197,8 +209,8 @@ class CsvText:
         """A cell's number with a decimal point, whichever mark it was written with."""
         if "," not in cell and "." not in cell:
             return cell
-        found = _THOUSANDS.fullmatch(cell.strip())
-        if found and (found[1] == "," or self._has_decimal_commas):
+        found = THOUSANDS.fullmatch(cell.strip())
+        if found and found[0] not in self.source.decimals and (found[1] == "," or self._has_decimal_commas):
             plain = found[0].replace(found[1], "")
             raise InputError(
                 f"{quoted(found[0])} is ambiguous: its mark may separate thousands or decimals",
@@ -236,21 +248,31 @@ class _Lookahead:
         return [line]
 
 
-def _no_header(lines: Sequence[str], likeliest: tuple[float, int, list[str]], wanted: str) -> InputError:
+class NoHeaderError(InputError):
+    names: Sequence[str] = ()
+    """The cells of the line that comes nearest."""
+
+
+def _no_header(
+    lines: Sequence[str], likeliest: tuple[float, int, list[str]], wanted: str, places: Places
+) -> NoHeaderError:
     likeness, line, names = likeliest
     if start := next((number for number, text in enumerate(lines, 1) if text.lstrip().startswith("{")), None):
-        return InputError(
-            f"JSON starts on line {start}, below other text", "delete that text: JSON has no comments"
+        return NoHeaderError(
+            f"JSON starts on {places.of(start)}, below other text", "delete that text: JSON has no comments"
         )
     if len(lines) > limits.LINES_ABOVE_HEADER and not likeness:
-        return InputError(
+        return NoHeaderError(
             f"there is no header within the limit of {limits.LINES_ABOVE_HEADER:,} lines from the top",
             f"start the table higher up, with {wanted}",
         )
-    return InputError(
+    remedy = "name the columns so, or say which they are with --column or --across"
+    if type(places) is Places:
+        remedy += "; separate them with commas, semicolons or tabs"
+    return NoHeaderError(
         f"no line is a header with {wanted}",
-        other_command(names) or "name the columns so, and separate them with commas, semicolons or tabs",
-        (f"line {line} has {listed(map(quoted, names))}",),
+        other_command(names) or remedy,
+        (f"{places.of(line)} has {listed(map(quoted, names))}",),
     )
 
 
@@ -258,7 +280,7 @@ class _UnclosedQuoteError(InputError):
     pass
 
 
-def _is_comment(line: str) -> bool:
+def is_comment(line: str) -> bool:
     return line[:1] == "#" and not line[1:2].isdigit()
 
 

@@ -10,9 +10,13 @@ from dirichlet_cli.core.arrays import Array, compact
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.labels import label_in
 from dirichlet_cli.core.wording import printable, quoted
+from dirichlet_cli.tables.rewritten import CsvWriter, FramePlaces
+from dirichlet_cli.tables.source import Source
 from dirichlet_cli.tables.table import Column, floats_of
 from dirichlet_cli.tables.tokeniser.coded import Coded
 from dirichlet_cli.tables.tokeniser.column_reader import Values
+
+_NOT_TEXT = (pl.Binary, pl.Object, pl.Duration)
 
 
 def stored_frame(stream: IO[bytes]) -> pl.DataFrame:
@@ -44,6 +48,31 @@ def _pandas_column(cells: Any) -> Any:
     return (pl.Series([*map(str, distinct), None]) if labels.dtype == pl.Object else labels).gather(codes)
 
 
+def frame_source(name: str, frame: pl.DataFrame) -> Source:
+    """The frame as CSV text."""
+    header = CsvWriter()
+    header.add_row(frame.columns)
+    if not frame.width:
+        return Source.rewritten(name, header.data(), FramePlaces(()))
+    # A label that starts with # is no comment here.
+    texts = pl.DataFrame(list(map(_as_cells, frame))).select(
+        pl.all().str.replace("^#", "'#").str.replace_all("\r\n?", "\n").replace("", None)
+    )
+    breaks = texts.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series().to_numpy()
+    rows = np.repeat(np.arange(len(texts)), breaks)
+    continued = rows + np.arange(len(rows)) + len(header.continued) + 3
+    data = header.data() + texts.write_csv(include_header=False).encode()
+    return Source.rewritten(name, data, FramePlaces([*header.continued, *continued.tolist()]))
+
+
+def _as_cells(column: pl.Series) -> pl.Series:
+    """Objects such as fractions count as they print. So do lists, whose column may not be read at all."""
+    if column.dtype.is_nested() or column.dtype in _NOT_TEXT:
+        cells = [None if cell is None else str(cell) for cell in column.to_list()]
+        return pl.Series(column.name, cells, pl.String)
+    return _as_text(column)
+
+
 def filled_rows(frame: pl.DataFrame) -> Array:
     """A mask of the rows with anything in them."""
     filled = np.zeros(len(frame), bool)
@@ -73,7 +102,7 @@ def column_of(column: pl.Series, is_numeric: bool, percent: bool) -> Column:
 
 def _as_text(column: pl.Series) -> pl.Series:
     """Typed cells as a CSV would hold them, so that the key 1.0 matches the key 1, and midnight its date."""
-    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
+    if column.dtype.is_nested() or column.dtype in _NOT_TEXT:
         raise InputError(
             f"the column {quoted(column.name)} holds {column.dtype}", "store it as text or numbers"
         )

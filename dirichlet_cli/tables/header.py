@@ -10,6 +10,8 @@ from dirichlet_cli.core.wording import folded, quoted
 NO_VALUE = {"", "na", "n/a", "nan", "null", "none", "-", "#n/a"}
 ROW_NUMBERS = re.compile(r"|unnamed: \d+|\.\.\.\d+")
 """What pandas and R call a column of row numbers."""
+REPLACED = "replaced: "
+"""What marks the name of a column whose field --column has given to another."""
 
 _IGNORED_UNDER_ANY_NAME = ("name", "prior")
 """Messages offer --ignore for these, whatever the file calls them."""
@@ -71,12 +73,16 @@ class Layout(NamedTuple):
             self.required
         )
 
+    def ignores(self, name: str, ignore: Collection[str]) -> bool:
+        field = self.field_of(name)
+        return folded(name) in ignore or (field in ignore and field in _IGNORED_UNDER_ANY_NAME)
+
     def resolve(self, names: Sequence[str], ignore: Collection[str]) -> Header:
         header = Header({}, {}, {})
         # Proper names come first, so that `id` beside `name` is only a spare column.
         for index in sorted(range(len(names)), key=lambda index: folded(names[index]) in self.aliases):
             name, field = names[index], self.field_of(names[index])
-            if folded(name) in ignore or (field in ignore and field in _IGNORED_UNDER_ANY_NAME):
+            if self.ignores(name, ignore) or name.startswith(REPLACED):
                 continue
             label = outcome_of(name, self.prefix) if self.prefix else None
             known, key = (header.fields, field) if label is None else (header.outcomes, label)

@@ -9,8 +9,10 @@ import numpy as np
 
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.wording import listed, quoted
-from dirichlet_cli.tables.csv_text import CsvText
+from dirichlet_cli.tables.columns import renamed, replacement_notes
+from dirichlet_cli.tables.finding import find_table
 from dirichlet_cli.tables.header import Header, Layout, near_miss_fault
+from dirichlet_cli.tables.request import Request, Taken
 from dirichlet_cli.tables.source import FilePath, Source, name_of, open_source
 from dirichlet_cli.tables.table import Table, floats_of
 from dirichlet_cli.tables.tokeniser.column_reader import ColumnReader
@@ -32,15 +34,13 @@ GivenTable: TypeAlias = (
 """A path, a data frame, a dictionary of columns or a list of rows."""
 
 
-def read_table(given: object, layout: Layout, encoding: str | None, percent: bool = False) -> Table:
+def read_table(given: object, request: Request) -> Table:
     is_file = isinstance(given, str | os.PathLike | Source)
-    name = name_of(given) if isinstance(given, str | os.PathLike | Source) else f"the {layout.kind}"
+    name = (
+        name_of(given) if isinstance(given, str | os.PathLike | Source) else f"the {request.layouts[0].kind}"
+    )
     try:
-        table = (
-            _from_file(given, layout, encoding, percent)
-            if is_file
-            else _from_python(name, given, layout, percent)
-        )
+        table = _from_file(given, request) if is_file else _from_python(name, given, request)
     except InputError as error:
         raise error.at(name) from None
     table.refuse_repeated_header()
@@ -62,39 +62,60 @@ def resolved(table: Table, layout: Layout, ignore: Collection[str], used: Collec
     return header
 
 
-def _from_file(given: Any, layout: Layout, encoding: str | None, percent: bool) -> Table:
-    with open_source(given, encoding) as source:
+def _from_file(given: Any, request: Request) -> Table:
+    with open_source(given, request.options.encoding) as source:
         if not source.is_typed:
-            return _from_text(source, layout, percent)
+            return _from_text(source, request)
         from dirichlet_cli.tables.frames import stored_frame
 
         with source.open_bytes() as stream:
-            return _from_frame(source.name, stored_frame(stream), layout, percent)
+            return _from_frame(source.name, stored_frame(stream), request)
 
 
-def _from_python(name: str, given: object, layout: Layout, percent: bool) -> Table:
+def _from_python(name: str, given: object, request: Request) -> Table:
     from dirichlet_cli.tables.frames import given_frame
 
-    return _from_frame(name, given_frame(given), layout, percent)
+    return _from_frame(name, given_frame(given), request)
 
 
-def _from_frame(name: str, frame: "pl.DataFrame", layout: Layout, percent: bool) -> Table:
-    from dirichlet_cli.tables.frames import column_of, filled_rows
+def _from_frame(name: str, frame: "pl.DataFrame", request: Request) -> Table:
+    from dirichlet_cli.tables.frames import column_of, filled_rows, frame_source
 
-    if layout.likeness(frame.columns) < 1:
+    if request.is_across:
+        return _from_text(frame_source(name, frame), request)
+    request.check_fields()
+    [layout] = request.layouts
+    taken = Taken(request.columns_among(frame.columns, layout))
+    names = renamed(frame.columns, layout, taken.columns)
+    if layout.likeness(names) < 1:
+        remedy = "name them so, or say which they are with --column or --across"
         raise InputError(
-            f"it lacks {layout.wanted}", "name them so", (f"it has {listed(map(quoted, frame.columns))}",)
+            f"it lacks {layout.wanted}", remedy, (f"it has {listed(map(quoted, frame.columns))}",)
         )
-    columns = [column_of(column, layout.field_of(column.name) in layout.numbers, percent) for column in frame]
-    table = Table(name, frame.columns, columns, np.arange(len(frame)), lambda row: f"{name}, row {row + 1}")
+    columns = [
+        column_of(cells, layout.field_of(field) in layout.numbers, request.percent)
+        for field, cells in zip(names, frame, strict=True)
+    ]
+    notes = [f"{name}: {note}" for note in replacement_notes(names)]
+    table = Table(
+        name,
+        names,
+        columns,
+        np.arange(len(frame)),
+        lambda row, _: f"{name}, row {row + 1}",
+        notes,
+        taken=taken,
+    )
     return table if (filled := filled_rows(frame)).all() else table.only(filled)
 
 
-def _from_text(source: Source, layout: Layout, percent: bool) -> Table:
+def _from_text(source: Source, request: Request) -> Table:
     if not source.size:
-        raise InputError("it is empty", f"give a table with {layout.wanted}")
-    text, name = CsvText.find(source, [layout]), source.name
-    lines, columns = ColumnReader(text, partial(floats_of, percent=percent)).read(in_order_of_labels=True)
+        raise InputError("it is empty", f"give a table with {request.layouts[0].wanted}")
+    text, taken = find_table(source, request)
+    name, places = source.name, text.source.places
+    reader = ColumnReader(text, partial(floats_of, percent=request.percent))
+    lines, columns = reader.read(in_order_of_labels=True)
     starts = (line.lstrip(f'" \t{text.separator}')[:1] for line in text.above)
     titles = [number for number, start in enumerate(starts, 1) if start not in ("", "#")]
     notes = [f"{name}: {note}" for note in text.title_notes(titles)]
@@ -103,7 +124,8 @@ def _from_text(source: Source, layout: Layout, percent: bool) -> Table:
         text.names[: text.width],
         columns,
         lines,
-        lambda line: f"{name}, line {line}",
+        lambda line, column: f"{name}, {places.of(line, column)}",
         notes,
         text.number,
+        taken,
     )

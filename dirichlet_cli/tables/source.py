@@ -6,14 +6,17 @@ import os
 import stat
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
+from dirichlet_cli.core import limits
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.wording import printable, quoted
+from dirichlet_cli.core.wording import listed, printable, quoted
 
 FilePath = str | os.PathLike[str]
 
@@ -23,11 +26,13 @@ LARGE = 1 << 17
 
 _PIECE = 1 << 19
 _EXPORT = "export it as CSV (UTF-8)"
+_GZIP = b"\x1f\x8b"
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WIDE_TEXT = ("it is UTF-16 or UTF-32 text", "pass --encoding utf-16 (or utf-32), or save it as UTF-8")
 _NOT_UTF8 = {
-    b"PK\x03\x04": ("it is a spreadsheet workbook or a zip archive", _EXPORT),
-    b"\xd0\xcf\x11\xe0": ("it is an Excel workbook", _EXPORT),
-    b"\x1f\x8b": ("it is compressed with gzip", "decompress it, or pipe it through zcat"),
+    _ZIP: ("it is a spreadsheet workbook or a zip archive", _EXPORT),
+    _OLD_OFFICE: ("it is an Excel workbook", _EXPORT),
+    _GZIP: ("it is compressed twice", "pipe it through zcat"),
     b"PAR1": ("it is a Parquet file", _EXPORT),
     b"\xff\xfe": _WIDE_TEXT,
     b"\xfe\xff": _WIDE_TEXT,
@@ -41,6 +46,9 @@ class Places:
         """Lines count from 1, and columns from 0. A message names the column in words anyway."""
         return f"line {line}"
 
+    def of_lines(self, lines: Iterable[int]) -> str:
+        return f"line {listed(map(str, lines))}"
+
 
 @dataclass(frozen=True)
 class Source:
@@ -49,10 +57,17 @@ class Source:
     open_bytes: Callable[[], IO[bytes]]
     encoding: str | None = None
     places: Places = field(default_factory=Places)
+    decimals: frozenset[str] = frozenset()
+    """Texts such as 1.125 that came from number cells, so that their point cannot separate thousands."""
 
     @classmethod
     def of_bytes(cls, name: str, data: bytes, encoding: str | None = None) -> "Source":
         return cls(name, len(data), lambda: io.BytesIO(data), encoding)
+
+    @classmethod
+    def rewritten(cls, name: str, data: bytes, places: Places, decimals: Iterable[str] = ()) -> "Source":
+        """CSV text that dagg has made of a table."""
+        return cls(name, len(data), partial(io.BytesIO, data), "utf-8", places, frozenset(decimals))
 
     @property
     def is_large(self) -> bool:
@@ -62,6 +77,10 @@ class Source:
     def is_typed(self) -> bool:
         """Whether it is Parquet or Arrow."""
         return self._start.startswith((b"PAR1", b"ARROW1\0\0"))
+
+    @property
+    def is_workbook(self) -> bool:
+        return self._start.startswith((_ZIP, _OLD_OFFICE))
 
     @property
     def _start(self) -> bytes:
@@ -83,6 +102,8 @@ class Source:
                 yield Decoded(decoded, self.encoding or "UTF-8")
 
     def starts_like_json(self) -> bool:
+        if self.is_workbook or self.is_typed or type(self.places) is not Places:
+            return False
         with self.text() as text:
             while chunk := text.start(4096):
                 if chunk := chunk.lstrip():
@@ -112,7 +133,8 @@ def open_source(path: FilePath | Source, encoding: str | None = None) -> Iterato
                 raise OSError(errno.EBADF, "it is closed")
             else:
                 stream = sys.stdin.buffer
-            yield _rereadable(name_of(path), stream, encoding, stack)
+            source = _rereadable(name_of(path), stream, encoding, stack)
+            yield _decompressed(source, stack) if source._start.startswith(_GZIP) else source
         except OSError as error:
             raise InputError(
                 f"cannot be read: {error.strerror}", "check the path and its permissions"
@@ -130,7 +152,11 @@ def _rereadable(name: str, stream: IO[bytes], encoding: str | None, stack: ExitS
     if len(start) < LARGE:
         return Source.of_bytes(name, start, encoding)
     if not stat.S_ISREG(os.fstat(stream.fileno()).st_mode) or stream.tell() != len(start):
-        stream = stack.enter_context(_temporary_copy(start, stream))
+        stream = stack.enter_context(_temporary_copy(chain([start], iter(partial(stream.read, _PIECE), b""))))
+    return _on_disk(name, stream, encoding)
+
+
+def _on_disk(name: str, stream: IO[bytes], encoding: str | None) -> Source:
     lock = threading.Lock()
     return Source(
         name,
@@ -140,20 +166,52 @@ def _rereadable(name: str, stream: IO[bytes], encoding: str | None, stack: ExitS
     )
 
 
-def _temporary_copy(start: bytes, rest: IO[bytes]) -> IO[bytes]:
-    import shutil
+def _decompressed(source: Source, stack: ExitStack) -> Source:
+    pieces = _gunzipped(source)
+    start = next(pieces, b"")
+    if len(start) < LARGE:
+        return Source.of_bytes(source.name, b"".join([start, *pieces]), source.encoding)
+    return _on_disk(
+        source.name, stack.enter_context(_temporary_copy(chain([start], pieces))), source.encoding
+    )
+
+
+def _gunzipped(source: Source) -> Iterator[bytes]:
+    import gzip
+    import zlib
+
+    size = 0
+    try:
+        with source.open_bytes() as packed, gzip.open(packed) as stream:
+            while piece := stream.read(_PIECE):
+                check_expansion(source.size, size := size + len(piece))
+                yield piece
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError("it is a damaged or incomplete gzip file", "copy or compress it again") from None
+
+
+def check_expansion(packed: int, unpacked: int) -> None:
+    if unpacked > max(limits.EXPANSION_FROM, limits.EXPANSION * packed):
+        raise InputError(
+            f"it unpacks to more than the limit of {limits.EXPANSION} times its size",
+            "if that is right, give the table as plain CSV",
+        )
+
+
+def _temporary_copy(pieces: Iterable[bytes]) -> IO[bytes]:
     import tempfile
 
     copy = None
     try:
         copy = tempfile.TemporaryFile()  # noqa: SIM115
-        copy.write(start)
-        shutil.copyfileobj(rest, copy, 1 << 20)
+        copy.writelines(pieces)
         copy.flush()
-    except OSError as error:
+    except (OSError, InputError) as error:
         if copy is not None:
             with suppress(OSError):  # closing tries the same write again
                 copy.close()
+        if isinstance(error, InputError):
+            raise
         raise InputError(
             f"the temporary folder cannot hold a copy of it: {error.strerror}",
             "free some space there, set TMPDIR to another folder, or give a file in place of the pipe",

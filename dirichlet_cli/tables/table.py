@@ -14,6 +14,7 @@ from dirichlet_cli.core.numbers import parse
 from dirichlet_cli.core.wording import folded
 from dirichlet_cli.tables.csv_text import with_point
 from dirichlet_cli.tables.header import NO_VALUE, repeated_header_fault
+from dirichlet_cli.tables.request import Taken
 from dirichlet_cli.tables.tokeniser.cells import Cells
 from dirichlet_cli.tables.tokeniser.coded import Coded
 from dirichlet_cli.tables.tokeniser.column_reader import Values
@@ -32,24 +33,27 @@ class Table:
     names: Sequence[str]
     columns: Sequence[Column]
     positions: Array
-    describe: Callable[[int], str]
-    """From a row's position to its place, such as its file and line."""
+    describe: Callable[[int, int | None], str]
+    """From a row's position, and perhaps a column, to its place, such as its file and line."""
     notes: list[str] = field(default_factory=list)
     number_text: Callable[[str], str] = str
     """A cell's number with a decimal point, unless its mark is ambiguous."""
+    taken: Taken = field(default_factory=Taken)
 
     def __len__(self) -> int:
         return len(self.positions)
 
-    def place(self, row: int) -> str:
-        return self.describe(int(self.positions[row]))
+    def place(self, row: int, column: int | None = None) -> str:
+        return self.describe(int(self.positions[row]), column)
 
     def only(self, rows: Array) -> "Table":
         columns = [column.only(rows) for column in self.columns]
         return replace(self, columns=columns, positions=self.positions[rows])
 
     def with_columns(self, names: Sequence[str], columns: Sequence[Column]) -> "Table":
-        return replace(self, names=names, columns=columns)
+        return replace(
+            self, names=names, columns=columns, describe=lambda position, _: self.describe(position, None)
+        )
 
     def labels(self, column: int) -> Coded:
         """A blank cell has the label ""."""
@@ -65,7 +69,7 @@ class Table:
             raise InputError(
                 f"the {folded(self.names[column])} is blank",
                 "fill it in on every row; if this is a totals row or a remark, delete it",
-                place=self.place(int(labels.codes.argmin())),
+                place=self.place(int(labels.codes.argmin()), column),
             )
         return labels
 
@@ -111,7 +115,7 @@ class Table:
                 faults[code] = error
         if faults:
             row = int(np.isin(cells.codes, list(faults)).argmax())
-            raise faults[cells.codes[row]].at(self.place(row), self.names[column])
+            raise faults[cells.codes[row]].at(self.place(row, column), self.names[column])
         return values
 
     def per_row(self, column: int, convert: Callable[[str], int]) -> Array:

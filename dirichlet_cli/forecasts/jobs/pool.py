@@ -23,7 +23,7 @@ from dirichlet_cli.forecasts.read.assembly import Forecasts, QuestionGroup
 from dirichlet_cli.forecasts.read.base_rate import log_base_rate
 from dirichlet_cli.forecasts.read.history import load_forecasts
 from dirichlet_cli.forecasts.read.truths import outcome_finder
-from dirichlet_cli.forecasts.read.weights import read_weights
+from dirichlet_cli.forecasts.read.weights import WEIGHTS, read_weights
 from dirichlet_cli.forecasts.results.pooled import Piece, Pooled, in_file_order
 from dirichlet_cli.tables.opening import GivenTable
 from dirichlet_cli.tables.source import FilePath
@@ -55,13 +55,14 @@ def run_pool(given: GivenTable, options: PoolOptions) -> Run[Pooled]:
 
 
 def _by_method(given: GivenTable, options: PoolOptions, run: Run[Pooled]) -> Pooled:
-    loaded, method, settings = load_forecasts(given, options, run), options.method, options.settings
+    loaded = load_forecasts(given, options, run, None if options.weights is None else WEIGHTS)
+    method, settings = options.method, options.settings
     forecasts, rates, by_forecaster = loaded.forecasts, None, None
     groups = [forecasts.shared(loaded.one_kind)] if method == "bayes" else forecasts.parts
     if options.base_rate is not None:
         rates = np.array(log_base_rate(options.base_rate, forecasts.outcomes))
     if options.weights is not None:
-        by_forecaster, notes = read_weights(options.weights, forecasts.forecasters, options)
+        by_forecaster, notes = read_weights(options.weights, forecasts, options)
         run.notes += notes
     pieces = []
     for group in groups:

@@ -15,6 +15,7 @@ from dirichlet_cli.forecasts.engine.settings import LEARNERS, POOLS
 from dirichlet_cli.forecasts.options import ReadOptions
 from dirichlet_cli.tables.header import Layout
 from dirichlet_cli.tables.opening import read_table, resolved
+from dirichlet_cli.tables.request import Request
 from dirichlet_cli.tables.table import Table
 from dirichlet_cli.tables.times import days_among, moment_reader
 from dirichlet_cli.tables.tokeniser.coded import Coded
@@ -92,8 +93,9 @@ class Entries(NamedTuple):
         return f"{self.table.place(row)}, question {question}, forecaster {forecaster}"
 
 
-def read_entries(given: object, options: ReadOptions) -> Entries:
-    table = read_table(given, FORECASTS, options.encoding, options.percent)
+def read_entries(given: object, options: ReadOptions, second: Layout | None = None) -> Entries:
+    """`second` is the table that will be read beside them."""
+    table = read_table(given, Request([FORECASTS], options, options.percent, second))
     fields, shares, _ = resolved(table, FORECASTS, options.ignore, used=options.where)
     table = filtered(table, options.where)
     if shares and (spare := [name for name in ("probability", "outcome") if name in fields]):
@@ -113,10 +115,11 @@ def read_entries(given: object, options: ReadOptions) -> Entries:
         table.refuse_lookalikes("question", question)
         table.refuse_lookalikes("forecaster", forecaster)
         _refuse_totals(table, forecaster)
-    if options.percent and not shares and "outcome" not in fields:
-        _refuse_two_scales(table, fields["probability"], values[0], question, forecaster)
+    if options.percent and not shares:
+        is_binary = table.labels(fields["outcome"]).among({""}) if "outcome" in fields else True
+        _refuse_two_scales(table, fields["probability"], values[0], is_binary, question, forecaster)
     if "outcome" in fields:
-        labels, codes = table.filled_labels(fields["outcome"])
+        labels, codes = (table.labels if options.across else table.filled_labels)(fields["outcome"])
         outcome = Coded(labels, codes[None])
     else:
         names = list(shares) or ["yes", "no"]
@@ -125,7 +128,27 @@ def read_entries(given: object, options: ReadOptions) -> Entries:
     entries = answered(Entries(table, question, forecaster, outcome, values))
     if "time" in fields:
         entries = entries._replace(times=_times(entries.table, fields["time"]))
+    if not entries.outcome.labels[0]:
+        entries = _with_yes_and_no(entries)
     return entries if options.exact_labels else with_one_spelling(entries)
+
+
+def _with_yes_and_no(entries: Entries) -> Entries:
+    """A form may mix both kinds of question. A row with no outcome is the chance of yes, and gains a no."""
+    labels, codes, count = entries.outcome.labels, entries.outcome.codes[0], len(entries.table)
+    rows = np.concatenate((np.arange(count), np.flatnonzero(codes == 0)))
+    values, codes = entries.values[:, rows], codes[rows]
+    values[:, count:], codes[count:] = 1 - values[:, count:], len(labels)
+    spelling = {folded(label): label for label in labels}
+    labels = [spelling.get("yes", "yes"), *labels[1:], spelling.get("no", "no")]
+    return Entries(
+        replace(entries.table, columns=(), positions=entries.table.positions[rows]),
+        entries.question._replace(codes=entries.question.codes[rows]),
+        entries.forecaster._replace(codes=entries.forecaster.codes[rows]),
+        Coded(labels, codes[None]).relabelled(labels),
+        values,
+        entries.times and entries.times._replace(ranks=entries.times.ranks[rows]),
+    )
 
 
 def _refuse_totals(table: Table, forecaster: Coded) -> None:
@@ -135,10 +158,12 @@ def _refuse_totals(table: Table, forecaster: Coded) -> None:
             raise totals_fault().at(table.first_place(forecaster, name), f"forecaster {quoted(name)}")
 
 
-def _refuse_two_scales(table: Table, column: int, chances: Array, question: Coded, forecaster: Coded) -> None:
+def _refuse_two_scales(
+    table: Table, column: int, chances: Array, is_binary: Array | bool, question: Coded, forecaster: Coded
+) -> None:
     """With no sum to check, 0.7 is 0.7% only if its question and its forecaster both show percentages."""
     is_percentage = chances > _ONE_PERCENT
-    is_doubtful = (chances > 0) & (chances < _ONE_PERCENT) & ~table.has_percent_sign(column)
+    is_doubtful = is_binary & (chances > 0) & (chances < _ONE_PERCENT) & ~table.has_percent_sign(column)
     is_vouched_for = np.ones(len(chances), bool)
     for cells in (question, forecaster):
         is_vouched_for &= np.bincount(cells.codes, is_percentage)[cells.codes] > 0
@@ -147,8 +172,8 @@ def _refuse_two_scales(table: Table, column: int, chances: Array, question: Code
         raise InputError(
             f"the file mixes two scales: {100 * chances[row]:.10g} may be a probability or a percentage",
             "write every probability on one scale, or give each percentage a % sign and leave out --percent",
-            (f"{table.place(other)} has {100 * chances[other]:.10g}",),
-            table.place(row),
+            (f"{table.place(other, column)} has {100 * chances[other]:.10g}",),
+            table.place(row, column),
         )
 
 
@@ -204,7 +229,7 @@ def probabilities(table: Table, columns: Sequence[int], percent: bool) -> Array:
         raise InputError(
             f"{value:.10g} is not between 0 and 1",
             "if these are percentages, add a % sign or pass --percent" if is_percentage else "correct it",
-            place=f"{table.place(row)}, {table.names[columns[index]]}",
+            place=f"{table.place(row, columns[index])}, {table.names[columns[index]]}",
         )
     return np.asarray(values.clip(0, 1))
 

@@ -16,7 +16,8 @@ from dirichlet_cli.forecasts.read import hub as hubs
 from dirichlet_cli.forecasts.read.assembly import Forecasts, assemble
 from dirichlet_cli.forecasts.read.entries import Entries, read_entries
 from dirichlet_cli.forecasts.read.oracle import read_oracle
-from dirichlet_cli.forecasts.read.truths import UNRESOLVED, Truths, outcome_finder, read_truths
+from dirichlet_cli.forecasts.read.truths import TRUTHS, UNRESOLVED, Truths, outcome_finder, read_truths
+from dirichlet_cli.tables.header import Layout
 from dirichlet_cli.tables.source import STANDARD_INPUT
 
 
@@ -32,14 +33,16 @@ class Loaded(NamedTuple):
         return "give each kind of question its own file, or list every outcome, with 0 where it has no chance"
 
 
-def load_forecasts(given: object, options: ReadOptions, run: Run[Any]) -> Loaded:
-    return _assembled(*_entries(given, options), run)
+def load_forecasts(
+    given: object, options: ReadOptions, run: Run[Any], second: Layout | None = None
+) -> Loaded:
+    return _assembled(*_entries(given, options, second), run)
 
 
-def _entries(given: object, options: ReadOptions) -> tuple[hubs.Hub | None, Entries]:
+def _entries(given: object, options: ReadOptions, second: Layout | None) -> tuple[hubs.Hub | None, Entries]:
     if isinstance(given, str | os.PathLike) and given != STANDARD_INPUT and Path(given).is_dir():
         return hubs.read_hub(Path(given), options)
-    return None, read_entries(given, options)
+    return None, read_entries(given, options, second)
 
 
 def _assembled(hub: hubs.Hub | None, entries: Entries, run: Run[Any]) -> Loaded:
@@ -54,7 +57,7 @@ def load_history(
     given: object, truth: object, options: ReadOptions, run: Run[Any]
 ) -> tuple[Loaded, History, Array]:
     """The forecasts, the resolved questions, and their numbers among all the questions."""
-    hub, entries = _entries(given, options)
+    hub, entries = _entries(given, options, TRUTHS)
     loaded = _assembled(hub, entries, run)
     part, outcomes = loaded.forecasts.shared(loaded.one_kind), tuple(loaded.forecasts.outcomes)
     truths = _truths(loaded, truth, options)

@@ -14,6 +14,7 @@ from dirichlet_cli.forecasts.options import ReadOptions
 from dirichlet_cli.forecasts.read.entries import Entries, answered, filtered, probabilities, with_one_spelling
 from dirichlet_cli.tables.header import Layout
 from dirichlet_cli.tables.opening import read_table
+from dirichlet_cli.tables.request import Request
 from dirichlet_cli.tables.source import name_of
 from dirichlet_cli.tables.table import Column, Table
 from dirichlet_cli.tables.tokeniser.coded import Coded
@@ -45,6 +46,10 @@ class Hub(NamedTuple):
 
 
 def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
+    if options.column or options.across:
+        raise InputError(
+            "a hub fixes its own columns", "leave out --column and --across", place=name_of(given)
+        )
     root = given.resolve().parent if given.resolve().name == "model-output" else given
     paths = list(_submissions(given if root is not given else root / "model-output"))
     where = dict(options.where)
@@ -55,9 +60,7 @@ def read_hub(given: Path, options: ReadOptions) -> tuple[Hub, Entries]:
             )
         paths = [path for path in paths if path.parent.name in wanted]
     tables = [
-        (path, table)
-        for path in paths
-        if len(table := pmf_rows(path, _SUBMISSION, options.encoding, options.percent))
+        (path, table) for path in paths if len(table := pmf_rows(path, _SUBMISSION, options, options.percent))
     ]
     if not tables:
         problem = (
@@ -96,8 +99,8 @@ def _submissions(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def pmf_rows(given: object, layout: Layout, encoding: str | None, percent: bool = False) -> Table:
-    table = read_table(given, layout, encoding, percent)
+def pmf_rows(given: object, layout: Layout, options: ReadOptions, percent: bool = False) -> Table:
+    table = read_table(given, Request([layout], options, percent))
     names = [folded(name) for name in table.names]
     kinds = table.labels(names.index("output_type"))
     table = table.only(kinds.among({label for label in kinds.labels if folded(label) == "pmf"}))
@@ -133,7 +136,7 @@ def _joined(name: str, tables: list[Table]) -> Table:
         np.concatenate(
             [number * _LINES + table.positions.astype(np.int64) for number, table in enumerate(tables)]
         ),
-        lambda position: describers[position // _LINES](position % _LINES),
+        lambda position, _: describers[position // _LINES](position % _LINES, None),
         [note for table in tables for note in table.notes],
     )
 

@@ -32,7 +32,7 @@ def read_oracle(
         raise InputError(
             "the hub has no such file", "pass an oracle file as --truth", place=name_of(own_file)
         )
-    table = pmf_rows(own_file if given is None else given, _ORACLE, options.encoding)
+    table = pmf_rows(own_file if given is None else given, _ORACLE, options)
     shared = [name for name in hub.layout.columns if name in table.names]
     keys, row_key = keys_of(table, shared)
     number = {key: index for index, key in enumerate(keys)}

@@ -13,6 +13,7 @@ from dirichlet_cli.forecasts.options import ReadOptions
 from dirichlet_cli.forecasts.read.entries import Entries
 from dirichlet_cli.tables.header import NO_VALUE, Layout
 from dirichlet_cli.tables.opening import read_table, resolved
+from dirichlet_cli.tables.request import Request
 from dirichlet_cli.tables.table import Table
 from dirichlet_cli.tables.times import day_reader
 from dirichlet_cli.tables.tokeniser.coded import Coded
@@ -43,7 +44,7 @@ class Truths(NamedTuple):
 
 def read_truths(given: object, entries: Entries, options: ReadOptions) -> Truths:
     questions, outcomes = entries.question.labels, entries.outcome.labels
-    table = read_table(given, TRUTHS, options.encoding)
+    table = read_table(given, Request([TRUTHS], options, main=entries.table.taken))
     fields = resolved(table, TRUTHS, options.ignore).fields
     named = table.filled_labels(fields["question"])
     number = {question: index for index, question in enumerate(questions)}
@@ -125,6 +126,8 @@ def _days(table: Table, column: int) -> Array:
     if cells.labels[0] == "":
         remedy = "date every resolved question, or pass --ignore date"
         raise InputError(
-            "the date is blank, but others are not", remedy, place=table.place(int(cells.codes.argmin()))
+            "the date is blank, but others are not",
+            remedy,
+            place=table.place(int(cells.codes.argmin()), column),
         )
     return table.per_row(column, day_reader(cells.labels))

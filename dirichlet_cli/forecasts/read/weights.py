@@ -1,6 +1,5 @@
 """A file of forecasters' weights."""
 
-from collections.abc import Sequence
 from numbers import Number
 from typing import Any
 
@@ -12,20 +11,23 @@ from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.numbers import brief, parse
 from dirichlet_cli.core.wording import listed, quoted
 from dirichlet_cli.forecasts.options import ReadOptions
+from dirichlet_cli.forecasts.read.assembly import Forecasts
 from dirichlet_cli.tables.header import Layout
 from dirichlet_cli.tables.opening import read_table, resolved
+from dirichlet_cli.tables.request import Request
 
 WEIGHTS = Layout("weights", ("forecaster", "weight"))
 
 
-def read_weights(given: Any, forecasters: Sequence[str], options: ReadOptions) -> tuple[Array, list[str]]:
+def read_weights(given: Any, forecasts: Forecasts, options: ReadOptions) -> tuple[Array, list[str]]:
     """A weight for each of the forecasters, the largest being 1, and any notes."""
+    forecasters = forecasts.forecasters
     # A dictionary or a pandas series by forecaster, unless it is a dictionary of columns.
     if hasattr(given, "items") and all(
         np.isscalar(weight) or isinstance(weight, Number) for _, weight in given.items()
     ):
         given = [{"forecaster": str(name), "weight": str(weight)} for name, weight in given.items()]
-    table = read_table(given, WEIGHTS, options.encoding)
+    table = read_table(given, Request([WEIGHTS], options, main=forecasts.entries.table.taken))
     fields = resolved(table, WEIGHTS, options.ignore).fields
     names, cells = table.filled_labels(fields["forecaster"]), table.labels(fields["weight"])
     values = table.converted(fields["weight"], cells, lambda text: _weight(table.number_text(text)))

@@ -129,7 +129,7 @@ class ColumnReader:
     def _checked(self, block: CsvBlock) -> Iterator[Row]:
         for row in self._text.rows(block):
             if fault := self._text.fault_in(row):
-                raise fault.at(f"line {row.line}")
+                raise fault.at(self._text.source.places.of(row.line))
             if row.commented:
                 self.comments.append(row)
             else:

@@ -1,0 +1,1 @@
+"""`--across`: tables with a column for each question, forecaster or outcome."""
