@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any, Protocol, TypeGuard
 
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.wording import folded
@@ -11,6 +12,13 @@ from dirichlet_cli.tables.columns import (
 from dirichlet_cli.tables.csv_text import CsvText, NoHeaderError
 from dirichlet_cli.tables.request import Request, Taken
 from dirichlet_cli.tables.source import Source
+
+
+class DataFrame(Protocol):
+    """One of polars or pandas."""
+
+    @property
+    def columns(self) -> Any: ...
 
 
 def find_table(source: Source, request: Request) -> tuple[CsvText, Taken]:
@@ -30,6 +38,19 @@ def find_table(source: Source, request: Request) -> tuple[CsvText, Taken]:
 
         text = turned(text, request.layouts, request.options)
     return text, taken
+
+
+def is_frame(given: object) -> TypeGuard[DataFrame]:
+    return hasattr(given, "columns")
+
+
+def source_of_frame(name: str, frame: DataFrame) -> Source:
+    from dirichlet_cli.tables.frames import frame_source, given_frame
+
+    try:
+        return frame_source(name, given_frame(frame))
+    except InputError as error:
+        raise error.at(name) from None
 
 
 def _as_text(source: Source) -> Source:
@@ -68,7 +89,10 @@ def _in_workbook(source: Source, request: Request) -> tuple[CsvText, Taken]:
     owed = [name for name in wanted if not (main and main.sheet and folded(name) == folded(main.sheet))]
     if owed and not book.named(owed):
         raise book.absent_sheet_fault(owed[0])
-    sheet, top, notes = book.choose(named, partial(_with_header, request=request), taken)
+    find = partial(_with_header, request=request)
+    if not owed and not taken and not book.has_table(named, find):
+        named = []  # the main table's sheet only shares its name with one here
+    sheet, top, notes = book.choose(named, find, taken)
     used, numeric = _columns_read(top, request)
     text = _with_header(sheet.table(top, used, numeric), request)
     return replace(text, notes=(*notes, *text.notes)), Taken((), book.checksum, sheet.name)

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.wording import listed, quoted
 from dirichlet_cli.tables.columns import renamed, replacement_notes
-from dirichlet_cli.tables.finding import find_table
+from dirichlet_cli.tables.finding import DataFrame, find_table
 from dirichlet_cli.tables.header import Header, Layout, near_miss_fault
 from dirichlet_cli.tables.request import Request, Taken
 from dirichlet_cli.tables.source import FilePath, Source, name_of, open_source
@@ -19,13 +19,6 @@ from dirichlet_cli.tables.tokeniser.column_reader import ColumnReader
 
 if TYPE_CHECKING:
     import polars as pl
-
-
-class DataFrame(Protocol):
-    """One of polars or pandas."""
-
-    @property
-    def columns(self) -> Any: ...
 
 
 GivenTable: TypeAlias = (

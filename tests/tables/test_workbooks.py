@@ -2,6 +2,7 @@ import gzip
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 
@@ -161,6 +162,15 @@ def test_damaged_and_foreign_files(path):
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("panel.csv", PANEL)
     assert "zip archive" in refusal(path)
+
+
+def test_a_damaged_xls_file_never_shows_a_backtrace(path, capfd):
+    data = (SAVED / "panel.xls").read_bytes()
+    for start in range(1536, 4096, 7):
+        path.write_bytes(data[:start] + b"\xff" + data[start + 1 :])
+        with suppress(InputError, DaggWarning):
+            api.pool(path, sheet="Answers")
+    assert capfd.readouterr().err == ""
 
 
 def test_oversized_workbooks(path):

@@ -1,9 +1,11 @@
 """Opening a workbook, and choosing the sheet that holds the table."""
 
 import io
+import os
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
@@ -33,13 +35,17 @@ class Workbook:
         self.checksum = zlib.crc32(data)
         with _refusing_damage():
             self._markup_of = markup_reader(data)
-            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+            with _without_standard_error():
+                self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [each for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         self._names = [each.name for each in sheets]
         self._visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
 
     def named(self, wanted: Sequence[str]) -> list[str]:
         return [name for name in self._names if folded(name) in map(folded, wanted)]
+
+    def has_table(self, names: Sequence[str], find: Callable[[Source], CsvText]) -> bool:
+        return bool(self._fitting(names, find)[0])
 
     def absent_sheet_fault(self, name: str) -> InputError:
         return InputError(f"there is no sheet {quoted(name)}", f"give --sheet one of {_listed(self._names)}")
@@ -97,6 +103,18 @@ class Workbook:
 
 def _listed(names: Sequence[str]) -> str:
     return listed(map(quoted, names), _MOST_LISTED)
+
+
+@contextmanager
+def _without_standard_error() -> Iterator[None]:
+    """A damaged .xls makes calamine panic, and Rust prints its backtrace before we can catch that."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # it may be closed
+            original = os.dup(2)
+            stack.callback(os.close, original)
+            stack.callback(os.dup2, original, 2)
+            os.dup2(stack.enter_context(Path(os.devnull).open("wb")).fileno(), 2)
+        yield
 
 
 @contextmanager

@@ -79,7 +79,14 @@ class Sheet:
         indent, width = [None] * (left - self._left), max(right + 1, self._markup.width) - self._left
         stored = self._cells.iter_rows(preserve_errors=True, empty_as_none=True)
         for number in range(max([bottom, *formulas]) + 1):
-            cells: list[Any] = [*indent, *next(stored, ())]
+            try:
+                cells: list[Any] = [*indent, *next(stored, ())]
+            except OverflowError:
+                raise InputError(
+                    "a number is formatted as a duration, and is too large for one",
+                    "format it as a number",
+                    place=sheet_place(self.name, number, None),
+                ) from None
             cells += [None] * (width - len(cells))
             for index in formulas.get(number, ()):
                 cells[index] = _Uncalculated()
