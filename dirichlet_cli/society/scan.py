@@ -17,12 +17,13 @@ from dirichlet_cli.society.engine.recovery import Evidence
 from dirichlet_cli.society.engine.tally import Entry
 from dirichlet_cli.society.heading import Overrides, Topic
 from dirichlet_cli.society.models import CountedType, Counts, SentType, Society, faults_of
-from dirichlet_cli.society.options import ScanOptions
+from dirichlet_cli.society.options import ScanOptions, ScoreOptions
 from dirichlet_cli.society.read.csv import CsvReader
 from dirichlet_cli.society.read.csv_fields import CsvFields
 from dirichlet_cli.society.read.objects import Input, ModelReader
 from dirichlet_cli.society.read.records import (
     COUNTS,
+    DRAWS,
     LONG_COUNTS,
     REPORTS,
     Reader,
@@ -32,6 +33,8 @@ from dirichlet_cli.society.read.records import (
 from dirichlet_cli.society.scanned import Answer, Goal, Scanned, Written
 from dirichlet_cli.society.scanned_file import ScannedFile
 from dirichlet_cli.tables.csv_text import CsvText
+from dirichlet_cli.tables.finding import find_table
+from dirichlet_cli.tables.request import Request
 from dirichlet_cli.tables.source import Source, name_of, open_source
 
 
@@ -72,7 +75,11 @@ def scan(
                 readers: Iterable[Reader] = [ModelReader(given, run.file, overrides, options.ignore)]
             else:
                 source = stack.enter_context(open_source(given, options.encoding))
-                readers = _readers_for(source, options, overrides, goal)
+                if source.starts_like_json():
+                    readers = [_json_reader(source, options, overrides, is_counts)]
+                else:
+                    text, _ = find_table(source, _request(options, is_counts))
+                    source, readers = text.source, _readers_for(text, options, overrides, goal)
             for reader in readers:
                 file = ScannedFile(options, goal, _reading(options, goal, Digits()), every_fault)
                 with suppress(ScatteredRowsError):
@@ -87,20 +94,25 @@ def scan(
         return Scan(run, [], None)
 
 
-def _readers_for(source: Source, options: ScanOptions, overrides: Overrides, goal: Goal) -> Iterator[Reader]:
+def _json_reader(source: Source, options: ScanOptions, overrides: Overrides, is_counts: bool) -> Reader:
+    from dirichlet_cli.society.read.json import JsonReader
+
+    return JsonReader(source, COUNTS if is_counts else REPORTS, overrides, options.ignore, options.percent)
+
+
+def _request(options: ScanOptions, is_counts: bool) -> Request:
+    layouts = [LONG_COUNTS, COUNTS] if is_counts else [REPORTS]
+    return Request(layouts, options, options.percent, DRAWS if isinstance(options, ScoreOptions) else None)
+
+
+def _readers_for(text: CsvText, options: ScanOptions, overrides: Overrides, goal: Goal) -> Iterator[Reader]:
     """One reader; but for a large long table, first those that are fast if its rows are regular."""
     is_counts, exact_labels = goal is Goal.GIVEN_COUNTS, options.exact_labels
-    if source.starts_like_json():
-        from dirichlet_cli.society.read.json import JsonReader
-
-        yield JsonReader(source, COUNTS if is_counts else REPORTS, overrides, options.ignore, options.percent)
-        return
-    text = CsvText.find(source, [LONG_COUNTS, COUNTS] if is_counts else [REPORTS])
     fields = CsvFields(text, overrides, options.ignore, options.percent)
     if not fields.is_long:
         yield CsvReader(fields)
         return
-    if source.is_large and goal is not Goal.ANSWERS:
+    if text.source.is_large and goal is not Goal.ANSWERS:
         from dirichlet_cli.society.screen.long_readers import fast_readers
 
         yield from fast_readers(fields, is_counts, exact_labels)

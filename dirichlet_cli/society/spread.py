@@ -87,7 +87,7 @@ def _run_on(task: Callable[[Input], _Result], encoding: str | None, file: _File)
         if file.version != VERSION:
             raise InputError(f"a worker has dagg {VERSION}", f"install dagg {file.version} there")
         with open_source(file.path, encoding) as source:
-            if source.size != file.size:
+            if file.path.stat().st_size != file.size:
                 raise InputError("a worker sees another file at this path", "give all workers the same files")
             return task(replace(source, name=file.name))
     except InputError as error:

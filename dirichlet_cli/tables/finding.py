@@ -84,18 +84,18 @@ def _in_workbook(source: Source, request: Request) -> tuple[CsvText, Taken]:
 
     book, wanted, main = Workbook(source, request.percent), request.options.sheet, request.main
     named = book.named(wanted)
-    taken = main.sheet if main and main.workbook == book.checksum else None
+    taken = main.sheets[0] if main and main.workbook == book.checksum else None
     # A name may be meant for the job's other table, but none may go unheeded.
-    owed = [name for name in wanted if not (main and main.sheet and folded(name) == folded(main.sheet))]
+    owed = [name for name in wanted if not (main and folded(name) in map(folded, main.sheets))]
     if owed and not book.named(owed):
         raise book.absent_sheet_fault(owed[0])
     find = partial(_with_header, request=request)
-    if not owed and not taken and not book.has_table(named, find):
-        named = []  # the main table's sheet only shares its name with one here
+    if named and not owed and not taken and not book.has_table(named, find):
+        named = []  # the names are the main table's
     sheet, top, notes = book.choose(named, find, taken)
     used, numeric = _columns_read(top, request)
     text = _with_header(sheet.table(top, used, numeric), request)
-    return replace(text, notes=(*notes, *text.notes)), Taken((), book.checksum, sheet.name)
+    return replace(text, notes=(*notes, *text.notes)), Taken((), [sheet.name], book.checksum)
 
 
 def _columns_read(text: CsvText, request: Request) -> tuple[set[int], set[int]]:

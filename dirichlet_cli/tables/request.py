@@ -18,9 +18,9 @@ class Taken(NamedTuple):
     """What a job's main table has used of the options. Its second table, such as truths, gets the rest."""
 
     columns: Sequence[NamedColumn] = ()
+    sheets: Sequence[str] = ()
     workbook: int | None = None
-    """Its checksum."""
-    sheet: str | None = None
+    """The checksum of the one whose sheet it read."""
 
 
 class Request(NamedTuple):

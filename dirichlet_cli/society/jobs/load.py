@@ -6,25 +6,27 @@ from dirichlet_cli.core.errors import DaggError
 from dirichlet_cli.core.job import Run, only, python_call
 from dirichlet_cli.society.models import Society, validated
 from dirichlet_cli.society.options import FileKeywords, FileOptions
+from dirichlet_cli.society.read.objects import Input, as_input
 from dirichlet_cli.society.scan import scan
 from dirichlet_cli.society.scanned import Goal, Scanned
+from dirichlet_cli.tables.finding import DataFrame
 from dirichlet_cli.tables.source import FilePath
 
 
-def load(path: FilePath, **keywords: Unpack[FileKeywords]) -> Society:
-    """Read the one society in a JSON or CSV file."""
+def load(path: FilePath | DataFrame, **keywords: Unpack[FileKeywords]) -> Society:
+    """Read the one society in a JSON file or a table."""
     with python_call(FileOptions, keywords) as call:
-        return only(call.results([_run_load(path, call.options)]), "load_all")
+        return only(call.results([_run_load(as_input(path), call.options)]), "load_all")
 
 
-def load_all(path: FilePath, **keywords: Unpack[FileKeywords]) -> list[Society]:
+def load_all(path: FilePath | DataFrame, **keywords: Unpack[FileKeywords]) -> list[Society]:
     """Read every society in a file: one for each question, or each line of JSON Lines."""
     with python_call(FileOptions, keywords) as call:
-        return call.results([_run_load(path, call.options)])
+        return call.results([_run_load(as_input(path), call.options)])
 
 
-def _run_load(path: FilePath, options: FileOptions) -> Run[Society]:
-    run, societies, _ = scan(path, options, Goal.REPORTS)
+def _run_load(given: Input, options: FileOptions) -> Run[Society]:
+    run, societies, _ = scan(given, options, Goal.REPORTS)
     for society in societies:
         try:
             run.results.append(_as_model(society))

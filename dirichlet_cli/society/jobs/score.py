@@ -20,12 +20,13 @@ from dirichlet_cli.society.read.samples import Samples, read_samples
 from dirichlet_cli.society.results.settlement import ScoredType, Settlement
 from dirichlet_cli.society.scan import scan
 from dirichlet_cli.society.scanned import Goal, Scanned
+from dirichlet_cli.tables.finding import DataFrame
 from dirichlet_cli.tables.source import FilePath
 
 
 def score(
     society: GivenSociety,
-    samples: Sequence[str] | Mapping[str, Sequence[str]] | FilePath,
+    samples: Sequence[str] | Mapping[str, Sequence[str]] | FilePath | DataFrame,
     **keywords: Unpack[ScoreKeywords],
 ) -> list[Settlement]:
     """Each society's scores and payments. `samples` is a pair, or a pair for each question."""
@@ -36,7 +37,7 @@ def score(
 def run_score(
     given: Input, options: ScoreOptions, progress: Progress = no_progress, with_totals: bool = True
 ) -> Run[Settlement]:
-    samples = read_samples(options.samples, options.encoding)
+    samples = read_samples(options.samples, options)
     run, societies, _ = scan(given, options, Goal.REPORTS, progress)
     for society in societies:
         if claims := _claims(society, run):

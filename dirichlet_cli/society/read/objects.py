@@ -8,22 +8,25 @@ from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.society.heading import ListPlaces, Overrides
 from dirichlet_cli.society.models import CountedType, Counts, SentType, Society, validated
 from dirichlet_cli.society.read.records import Record, Remarks
+from dirichlet_cli.tables.finding import DataFrame, is_frame, source_of_frame
 from dirichlet_cli.tables.source import FilePath, Source
 
-GivenSociety: TypeAlias = Society | Mapping[str, object] | FilePath
-"""A model, a dictionary of the same shape, or a path."""
+GivenSociety: TypeAlias = Society | Mapping[str, object] | FilePath | DataFrame
+"""A model, a dictionary of the same shape, a path or a data frame."""
 
 Input: TypeAlias = Society | Counts | FilePath | Source
 
 
-def as_input(given: GivenSociety) -> Input:
+def as_input(given: GivenSociety, frame_name: str = "the data frame") -> Input:
+    if is_frame(given):
+        return source_of_frame(frame_name, given)
     return given if isinstance(given, str | os.PathLike | Source) else validated(Society, given)
 
 
 def as_inputs(given: GivenSociety | Iterable[GivenSociety]) -> list[Input]:
-    if isinstance(given, Society | Mapping | str) or not isinstance(given, Iterable):
+    if isinstance(given, Society | Mapping | str) or is_frame(given) or not isinstance(given, Iterable):
         return [as_input(given)]
-    if not (inputs := list(map(as_input, given))):
+    if not (inputs := [as_input(each, f"data frame {number}") for number, each in enumerate(given, 1)]):
         raise InputError("no society was given", "give at least one")
     return inputs
 

@@ -35,6 +35,8 @@ LONG_COUNTS = Layout(
     ALIASES,
     numbers=("count",),
 )
+DRAWS = Layout("samples", ("x1", "x2"))
+"""The fields that only a table of samples has."""
 
 
 def with_whole_types(layout: Layout) -> Layout:

@@ -7,9 +7,13 @@ from typing import Any, NamedTuple
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.labels import Outcomes, by_label, cleaned, label_in
 from dirichlet_cli.core.wording import quoted
-from dirichlet_cli.tables.csv_text import CsvText, loose_cells
+from dirichlet_cli.society.read.records import DRAWS
+from dirichlet_cli.tables.csv_text import loose_cells
+from dirichlet_cli.tables.finding import find_table, is_frame, source_of_frame
 from dirichlet_cli.tables.header import Layout
-from dirichlet_cli.tables.source import FilePath, name_of, open_source
+from dirichlet_cli.tables.options import TableOptions
+from dirichlet_cli.tables.request import Request, Taken
+from dirichlet_cli.tables.source import FilePath, Source, name_of, open_source
 
 _SAMPLES = Layout("samples", ("question", "x1", "x2"))
 
@@ -28,12 +32,14 @@ class Samples(NamedTuple):
             raise error.at("--samples") from None
 
 
-def read_samples(given: Any, encoding: str | None) -> Samples:
+def read_samples(given: Any, options: TableOptions) -> Samples:
+    if is_frame(given):
+        given = source_of_frame("the samples", given)
     if isinstance(given := by_label(given), Mapping):
         return Samples(None, {cleaned(question) or "": _pair(pair) for question, pair in given.items()})
-    if isinstance(given, os.PathLike) or (isinstance(given, str) and os.path.exists(given)):  # noqa: PTH110
+    if isinstance(given, os.PathLike | Source) or (isinstance(given, str) and os.path.exists(given)):  # noqa: PTH110
         try:
-            return Samples(None, _read_table(given, encoding))
+            return Samples(None, _read_table(given, options))
         except InputError as error:
             raise error.at(name_of(given)) from None
     return Samples(
@@ -50,10 +56,12 @@ def _pair(labels: Any) -> list[str]:
     return list(map(str, labels))
 
 
-def _read_table(path: FilePath, encoding: str | None) -> dict[str, list[str]]:
+def _read_table(path: FilePath | Source, options: TableOptions) -> dict[str, list[str]]:
     pairs: dict[str, list[str]] = {}
-    with open_source(path, encoding) as source:
-        text = CsvText.find(source, [_SAMPLES])
+    with open_source(path, options.encoding) as source:
+        # The samples are read first. The reports answer for every sheet, and for the fields that both have.
+        main = Taken([column for column in options.column if not column.fits(DRAWS)], options.sheet)
+        text, _ = find_table(source, Request([_SAMPLES], options, main=main))
         columns = _SAMPLES.resolve(text.names, ()).fields
         for row in (row for block in text.blocks() for row in text.rows(block)):
             fault, cells = text.fault_in(row), row.cells + [""] * text.width
@@ -64,5 +72,5 @@ def _read_table(path: FilePath, encoding: str | None) -> dict[str, list[str]]:
                 elif pairs.setdefault(question, pair) is not pair:
                     fault = InputError(f"{quoted(question)} has samples already", "keep one row")
             if fault:
-                raise fault.at(f"line {row.line}")
+                raise fault.at(text.source.places.of(row.line))
     return pairs

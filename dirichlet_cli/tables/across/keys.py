@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from dirichlet_cli.core.wording import folded
 from dirichlet_cli.tables.header import Layout
 from dirichlet_cli.tables.options import Across, TableOptions
 
@@ -49,7 +48,7 @@ class KeyLayout(Layout):
         layout = target_layout(layouts, options.across)
         person = person_field(layout)
         keys = {
-            Across.QUESTION: (person, *PEOPLE, *TIME_STAMPS),
+            Across.QUESTION: (person, *PEOPLE, *map(layout.field_of, TIME_STAMPS)),
             Across.FORECASTER: ("question", "outcome"),
             Across.OUTCOME: (person, "question", *layout.numbers[1:], *layout.stand_ins),
         }[options.across or Across.QUESTION]
@@ -60,12 +59,12 @@ class KeyLayout(Layout):
         return f"the column {self.required[0]} and a column for each {self.kind}"
 
     def likeness(self, names: Iterable[str]) -> float:
-        named = [name for name in names if name]
-        is_key = [self.field_of(name) in self.required or folded(name) in self.required for name in named]
-        has_rest = any(
-            not key and self.field_of(name) != "question" for name, key in zip(named, is_key, strict=True)
-        )
-        return 1 if any(is_key) and has_rest else min(len(named), 9) / 10
+        fields = [self.field_of(name) for name in names if name]
+        has_key = not set(self.required).isdisjoint(fields)
+        # The columns low and high may turn out to be outcomes, so they count among the rest.
+        labels = {"question", *self.required}.difference(self.stand_ins)
+        # Failing that, the widest line is the likeliest header.
+        return 1 if has_key and not labels.issuperset(fields) else min(len(fields), 9) / 10
 
     @property
     def fields(self) -> tuple[str, ...]:

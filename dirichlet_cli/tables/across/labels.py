@@ -23,10 +23,11 @@ def confidence_fields(layout: Layout) -> tuple[str, ...]:
 
 def is_in_a_series(label: str, labels: Collection[str]) -> bool:
     key = folded(label)
-    # Of [N] and [n], the field is the one in small letters.
-    if label == key and any(other != label and folded(other) == key for other in labels):
-        return False
-    return not _COMPANIONS.get(key, set()).isdisjoint(map(folded, labels))
+    # Letters of one series have one case, so in Y, N and n the field is n.
+    others = {folded(other) for other in labels if len(key) > 1 or other.isupper() == label.isupper()}
+    if "x" in others:
+        others.discard("y")  # which then is no yes
+    return not _COMPANIONS.get(key, set()).isdisjoint(others)
 
 
 def fields_among(labels: Sequence[str], layout: Layout, fields: Collection[str]) -> dict[str, str]:
