@@ -92,7 +92,7 @@ class LongRows:
         for name in _SAID_ONCE:
             if name in numbers and not _is_same(member.fields.setdefault(name, numbers[name]), numbers[name]):
                 raise InputError(
-                    f"it differs among the type's rows, which start at {self._table.places.of(member.line)}",
+                    f"it differs from the {name} on an earlier row of the type",
                     "give the same on each row, or on only one",
                     place=name,
                 )
@@ -104,11 +104,11 @@ class LongRows:
     def _second_value(self, member: Gathered, outcome: str | None) -> InputError:
         problem = f"a second {self._value} for {quoted(outcome or 'yes')}"
         first = (f"the type's first row is at {self._table.places.of(member.line)}",)
-        if (name := member.fields["name"]) is None:
+        if member.fields["name"] is None:
             return InputError(f"there is {problem}", "name each type in a column name", first)
         remedy = "keep one row, or tell them apart in a column round"
         return InputError(
-            f"{quoted(name)} has {problem}", remedy if self._value == "p" else "add them up in one row", first
+            f"it has {problem}", remedy if self._value == "p" else "add them up in one row", first
         )
 
     def _add_prior(self, topic: Topic, outcome: str | None, text: str, line: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gmpy2 import mpq
 
@@ -36,10 +36,14 @@ from dirichlet_cli.society.engine.tally import Carrier, Ratios
 from dirichlet_cli.society.results.summary import Status, Summary, names_of, reading_facts
 from dirichlet_cli.society.scanned import Answer
 
+if TYPE_CHECKING:
+    from dirichlet_cli.society.engine.conflict import Conflict
+
 _MOST_IN_FULL = 12
 _MOST_IN_BRIEF = 200
 _MOST_OUTCOMES = 50
 _WIDEST_BAR = 40
+_LEAST_P_SHOWN = 0.0001
 
 
 class Share(NamedTuple):
@@ -67,6 +71,8 @@ class Aggregate:
     level: mpq | None = None
     intervals: list[tuple[float, float]] | None = None
     """A credible interval at `level` for each θᵢ, if they were asked for and q is known."""
+    conflict: "Conflict | None" = None
+    """Tested wherever intervals are. If it is raised, they allow for it."""
     reports: Sequence[tuple[list[float], float]] = field(default=(), repr=False)
     """For a plot: the p of some reports, each with its share of the evidence, or 0 if that is not known."""
     answers: Sequence[Answer] = field(default=(), repr=False)
@@ -121,6 +127,7 @@ class AggregateDescription(Description[Aggregate]):
             line["q_bounds"] = [[str(low), str(high)] for low, high in result.q_bounds]
         if result.level is not None:
             line |= {"level": float(result.level), "interval": result.intervals}
+            line["conflict"] = result.conflict and _conflict_json(result.conflict, result.where)
         line["types"] = summary.types
         yield line | summary.json_reading() | _record(result)
 
@@ -138,7 +145,12 @@ class AggregateDescription(Description[Aggregate]):
         if any(result.q_bounds for result in self.results):
             columns |= {"q_low": "exact", "q_high": "exact"}
         if self.results[0].level is not None:
-            columns |= {"interval_low": "number", "interval_high": "number"}
+            columns |= {
+                "interval_low": "number",
+                "interval_high": "number",
+                "conflict_p_value": "number",
+                "dispersion": "number",
+            }
         if any(result.summary.adjusted for result in self.results):
             columns["adjusted"] = "number"
         return Rows.of(columns, (row for result in self.results for row in _rows_of(result)))
@@ -151,7 +163,7 @@ class AggregateDescription(Description[Aggregate]):
             yield result.summary.title
             yield _outcomes(result, width)
             unshown = omitted(len(result.outcomes) - _MOST_OUTCOMES, "less likely outcome")
-            facts = unshown + _evidence_facts(result)
+            facts = unshown + _evidence_facts(result) + _conflict_facts(result)
             if result.summary.status != "stated":
                 facts += reading_facts([result.summary])
             if result is self.results[-1]:
@@ -183,13 +195,16 @@ class AggregateDescription(Description[Aggregate]):
             carrier = (
                 f"{shortened(largest.name or largest.place)} {as_percent(largest.share)}" if largest else ""
             )
-            rows.append(
-                [shortened(name, 200), shortened(listed(likeliest, 2)), q, carrier, summary.marked_status]
-            )
+            status = summary.marked_status
+            if result.conflict and result.conflict.is_raised:
+                status = Marked(f"{summary.status}, conflict", "bad")
+            rows.append([shortened(name, 200), shortened(listed(likeliest, 2)), q, carrier, status])
         headers = ("society", "likeliest", "q", "most from", "status")
         yield Listing([PageColumn(each, "number" if each == "q" else "text") for each in headers], rows)
         shown = f"the likeliest outcome of {len(rows):,} of {len(self.results):,} societies"
         readings = reading_facts(result.summary for result in self.results) + self._stated_facts()[1:]
+        if raised := sum(each.conflict.is_raised for each in self.results if each.conflict):
+            readings.insert(0, ("conflict", f"in {raised:,} of them the types disagree by more than chance"))
         yield Facts(
             [("shown", f"{shown}; --format csv or json has every exact q"), *readings], with_time=True
         )
@@ -202,6 +217,29 @@ class AggregateDescription(Description[Aggregate]):
             for each in self.results
         ]
         plot_aggregates(drawn, path)
+
+
+def _conflict_json(conflict: "Conflict", where: Callable[[int], str]) -> dict[str, object]:
+    most = [each.name or where(each.position) for each in conflict.most]
+    return {"p_value": conflict.p_value, "dispersion": conflict.dispersion, "most": most}
+
+
+def _conflict_facts(result: Aggregate) -> list[Fact]:
+    if not (conflict := result.conflict):
+        return []
+    p_value = f"p = {conflict.p_value:.2g}" if conflict.p_value >= _LEAST_P_SHOWN else f"p < {_LEAST_P_SHOWN}"
+    if not conflict.is_raised:
+        return [("conflict", f"none beyond chance ({p_value})")]
+    furthest = (
+        f"{shortened(each.name or result.where(each.position))} "
+        f"({each.seen:.0%} {shortened(result.outcomes[each.outcome])})"
+        for each in conflict.most
+    )
+    widened = f"the interval allows for that (dispersion {conflict.dispersion:.3g}), and q is unchanged"
+    return [
+        ("conflict", f"the types disagree by more than chance ({p_value}); {widened}"),
+        ("furthest", listed(furthest)),
+    ]
 
 
 def _record(result: Aggregate) -> dict[str, object]:
@@ -235,6 +273,8 @@ def _rows_of(result: Aggregate) -> Iterator[dict[str, object]]:
         "round": summary.round,
         "status": summary.status,
         "adjusted": summary.adjusted,
+        "conflict_p_value": result.conflict and result.conflict.p_value,
+        "dispersion": result.conflict and result.conflict.dispersion,
     }
     texts, floats = (result.shares.texts(), result.shares.floats()) if result.shares else ((), ())
     for index, outcome in enumerate(summary.outcomes):
