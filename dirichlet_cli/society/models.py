@@ -122,6 +122,13 @@ class Member(_Model):
 class SentType(Member):
     """A type as a file has it. Its numbers may be anything, so that the engine can say all that is wrong."""
 
+    model_config = ConfigDict(
+        json_schema_extra={
+            "additionalProperties": True,
+            "anyOf": [{"required": ["b"]}, {"required": ["n"]}, {"required": ["low", "high"]}],
+        }
+    )
+
     p: PerOutcome[Probability] = Field(description="The predictive distribution for one draw.")
     b: Probability | None = Field(None, description="The probability that two draws match.")
     n: SampleSize | None = Field(None, description="In place of b: as if n cases had been seen.")
@@ -271,5 +278,6 @@ def _field(steps: tuple[str | int, ...], outcomes: tuple[str, ...]) -> str:
         if isinstance(step, int):
             path += f" of {quoted(outcomes[step])}" if step < len(outcomes) else f"[{step}]"
         elif step not in _SHAPES:
-            path += f" of {quoted(step)}" if path else step
+            # After the index of a type comes its field, and after a field an outcome.
+            path += f", {step}" if path.endswith("]") else f" of {quoted(step)}" if path else step
     return path

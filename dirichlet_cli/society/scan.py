@@ -17,7 +17,7 @@ from dirichlet_cli.society.engine.recovery import Evidence
 from dirichlet_cli.society.engine.tally import Entry
 from dirichlet_cli.society.heading import Overrides, Topic
 from dirichlet_cli.society.models import CountedType, Counts, SentType, Society, faults_of
-from dirichlet_cli.society.options import ScanOptions, ScoreOptions
+from dirichlet_cli.society.options import ScanOptions, ScoreOptions, VerifyOptions
 from dirichlet_cli.society.read.csv import CsvReader
 from dirichlet_cli.society.read.csv_fields import CsvFields
 from dirichlet_cli.society.read.objects import Input, ModelReader
@@ -26,6 +26,7 @@ from dirichlet_cli.society.read.records import (
     DRAWS,
     LONG_COUNTS,
     REPORTS,
+    SEEN,
     Reader,
     Record,
     ScatteredRowsError,
@@ -34,8 +35,10 @@ from dirichlet_cli.society.scanned import Answer, Goal, Scanned, Written
 from dirichlet_cli.society.scanned_file import ScannedFile
 from dirichlet_cli.tables.csv_text import CsvText
 from dirichlet_cli.tables.finding import find_table
-from dirichlet_cli.tables.request import Request
+from dirichlet_cli.tables.request import Request, Taken
 from dirichlet_cli.tables.source import Source, name_of, open_source
+
+_LARGEST_PANEL = 1000
 
 
 class Scan(NamedTuple):
@@ -61,6 +64,7 @@ def scan(
     *,
     every_fault: bool = False,
     is_shard: bool = False,
+    main: Taken | None = None,
 ) -> Scan:
     """The labels of a shard are checked later, together with those of the other shards."""
     run: Run[Any] = Run(
@@ -78,7 +82,7 @@ def scan(
                 if source.starts_like_json():
                     readers = [_json_reader(source, options, overrides, is_counts)]
                 else:
-                    text, _ = find_table(source, _request(options, is_counts))
+                    text, _ = find_table(source, _request(options, is_counts, main))
                     source, readers = text.source, _readers_for(text, options, overrides, goal)
             for reader in readers:
                 file = ScannedFile(options, goal, _reading(options, goal, Digits()), every_fault)
@@ -100,9 +104,13 @@ def _json_reader(source: Source, options: ScanOptions, overrides: Overrides, is_
     return JsonReader(source, COUNTS if is_counts else REPORTS, overrides, options.ignore, options.percent)
 
 
-def _request(options: ScanOptions, is_counts: bool) -> Request:
+def _request(options: ScanOptions, is_counts: bool, main: Taken | None) -> Request:
+    """With `main`, this is the job's second table."""
     layouts = [LONG_COUNTS, COUNTS] if is_counts else [REPORTS]
-    return Request(layouts, options, options.percent, DRAWS if isinstance(options, ScoreOptions) else None)
+    second = DRAWS if isinstance(options, ScoreOptions) else None
+    if isinstance(options, VerifyOptions) and options.counts is not None:
+        second = SEEN
+    return Request(layouts, options, options.percent, second, main)
 
 
 def _readers_for(text: CsvText, options: ScanOptions, overrides: Overrides, goal: Goal) -> Iterator[Reader]:
@@ -249,7 +257,8 @@ def _take(member: _Member, file: ScannedFile) -> None:
         file.add_unreachable(society, Written.of(position, model, p))
         return
     file.add(society, Entry(position, model.name, model.weight, evidence), is_exact)
-    if file.goal is Goal.ANSWERS:
+    # A panel of relaxed reports is small, and its q is compared with them.
+    if file.goal is Goal.ANSWERS or (file.reading.relaxed and len(society.answers) < _LARGEST_PANEL):
         society.answers.append(Answer.of(position, model, p, evidence))
 
 

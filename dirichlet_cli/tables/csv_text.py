@@ -71,7 +71,7 @@ class CsvText:
                     fields = renamed(names, layout, columns)
                     if (likeness := layout.likeness(fields)) == 1:
                         return cls(source, layout, separator, fields, names, above, height)
-                    if likeness > likeliest[0] or not any(likeliest[2]):
+                    if likeness > likeliest[0] or (not likeliest[0] and len(likeliest[2]) < len(names)):
                         likeliest = (likeness, len(above) + 1, names)
                 above.append(line.rstrip("\n"))
         fault = _no_header(above, likeliest, ", or ".join(each.wanted for each in layouts), source.places)

@@ -22,6 +22,11 @@ class Taken(NamedTuple):
     workbook: int | None = None
     """The checksum of the one whose sheet it read."""
 
+    @classmethod
+    def all_but(cls, own: Layout, options: TableOptions) -> "Taken":
+        """Where the two are read apart, the main table answers for all but the second's own fields."""
+        return cls([column for column in options.column if not column.fits(own)], options.sheet)
+
 
 class Request(NamedTuple):
     """Which table is wanted, and how to read it."""

@@ -135,3 +135,10 @@ def test_a_named_confidence_leaves_the_outcome_b(tmp_path):
 def test_an_outcome_that_may_be_the_confidence_is_refused(tmp_path, across, text):
     with pytest.raises(InputError, match="may be the confidence"):
         forecasts(saved(tmp_path / "in.csv", text), across=across)
+
+
+def test_reports_and_counts_in_one_workbook(tmp_path):
+    reports, counts = "# prior: 1\nname,p_a,p_b,b\nann,2/3,1/3,2/3\n", "name,Wet,c_b\nann,1,0\n"
+    path = workbook(tmp_path / "all.xlsx", Seen=counts, Sent=reports)
+    done = dagg("verify-truthful", path, "--counts", path, "--sheet", "Sent", "--column", "c_a=Wet")
+    assert done.returncode == 0, done.stderr

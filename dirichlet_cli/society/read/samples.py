@@ -103,9 +103,7 @@ def _pair(labels: Any) -> list[str]:
 def _read_table(path: FilePath | Source, options: TableOptions) -> Samples:
     pairs: dict[Asked, list[str]] = {}
     with open_source(path, options.encoding) as source:
-        # The samples are read first. The reports answer for every sheet, and for the fields that both have.
-        main = Taken([column for column in options.column if not column.fits(DRAWS)], options.sheet)
-        text, _ = find_table(source, Request([_SAMPLES], options, main=main))
+        text, _ = find_table(source, Request([_SAMPLES], options, main=Taken.all_but(DRAWS, options)))
         columns = _SAMPLES.resolve(text.names, ()).fields
         goes_by = [kind for kind in _LABELS if kind in columns]
         if not goes_by:
