@@ -17,6 +17,7 @@ from dirichlet_cli.society.engine.budget import CENTS
 from dirichlet_cli.society.engine.recovery import GivenPrior
 from dirichlet_cli.society.engine.rules import RULES, Rule, rule_named
 from dirichlet_cli.society.models import Setting, validated
+from dirichlet_cli.tables.finding import DataFrame
 from dirichlet_cli.tables.options import TableKeywords, TableOptions
 from dirichlet_cli.tables.source import FilePath
 
@@ -290,7 +291,7 @@ class VerifyKeywords(ReadingKeywords, total=False):
     p: PerOutcome | None
     b: Number | None
     type_name: str | None
-    counts: FilePath | Mapping[str, object] | None
+    counts: FilePath | DataFrame | Mapping[str, object] | None
 
 
 class ScoreKeywords(FileKeywords, total=False):
