@@ -17,11 +17,14 @@ from dirichlet_cli.society.engine.tally import Entry
 from dirichlet_cli.society.heading import Topic
 from dirichlet_cli.society.models import Counts, validated
 from dirichlet_cli.society.options import FileOptions, VerifyOptions
-from dirichlet_cli.society.read.objects import Input
+from dirichlet_cli.society.read.objects import Input, as_input
+from dirichlet_cli.society.read.records import SEEN
 from dirichlet_cli.society.read.samples import in_words
 from dirichlet_cli.society.results.audit import Audit, PricedReport
 from dirichlet_cli.society.scan import scan
 from dirichlet_cli.society.scanned import Goal, Scanned
+from dirichlet_cli.tables.finding import is_frame
+from dirichlet_cli.tables.request import Taken
 
 _Sender: TypeAlias = tuple[str | None, str | None, str]
 """A question, a round and a name."""
@@ -51,7 +54,8 @@ def run_audit(given: Input, options: VerifyOptions, progress: Progress) -> Run[A
 def _read_counts(societies: Sequence[Scanned], options: VerifyOptions, run: Run[Audit]) -> _Seen | None:
     """None if they have any fault."""
     given = options.counts
-    source = given if isinstance(given, str | os.PathLike) else validated(Counts, given)
+    is_table = isinstance(given, str | os.PathLike) or is_frame(given)
+    source = as_input(given, "the counts") if is_table else validated(Counts, given)
     # Counts do not depend on a prior, so their file needs one only where the reports have none.
     has_priors = all(each.heading.known_prior for each in societies)
     own_options = FileOptions.of(
@@ -59,8 +63,12 @@ def _read_counts(societies: Sequence[Scanned], options: VerifyOptions, run: Run[
         ignore=options.ignore,
         exact_labels=options.exact_labels,
         encoding=options.encoding,
+        sheet=options.sheet,
+        column=["=".join(column) for column in options.column],
     )
-    own_run, counted_societies, _ = scan(source, own_options, Goal.GIVEN_COUNTS)
+    own_run, counted_societies, _ = scan(
+        source, own_options, Goal.GIVEN_COUNTS, main=Taken.all_but(SEEN, options)
+    )
     seen: dict[_Sender, tuple[Scanned, Entry]] = {}
     for society in counted_societies:
         for entry in society.roster:

@@ -26,7 +26,7 @@ from dirichlet_cli.society.scanned import Goal, Scanned
 def run_payout(given: Input, options: ScoreOptions, progress: Progress = no_progress) -> Run[Payout]:
     budget = options.budget
     assert budget is not None
-    samples = read_samples(options.samples, options.encoding)
+    samples = read_samples(options.samples, options)
     run, societies, _ = scan(given, options, Goal.REPORTS, progress)
     asked = {society.topic for society in societies}
     samples.require_rounds(asked)

@@ -24,9 +24,10 @@ from dirichlet_cli.society.results.payout import Payout
 from dirichlet_cli.society.results.settlement import ScoredType, Settlement
 from dirichlet_cli.society.scan import scan
 from dirichlet_cli.society.scanned import Goal, Scanned
+from dirichlet_cli.tables.finding import DataFrame
 from dirichlet_cli.tables.source import FilePath
 
-_GivenSamples: TypeAlias = Sequence[str] | Mapping[Any, Sequence[str]] | FilePath
+_GivenSamples: TypeAlias = Sequence[str] | Mapping[Any, Sequence[str]] | FilePath | DataFrame
 
 
 @overload
@@ -57,7 +58,7 @@ def score(
 def run_score(
     given: Input, options: ScoreOptions, progress: Progress = no_progress, with_totals: bool = True
 ) -> Run[Settlement]:
-    samples = read_samples(options.samples, options.encoding)
+    samples = read_samples(options.samples, options)
     run, societies, _ = scan(given, options, Goal.REPORTS, progress)
     samples.require_rounds([society.topic for society in societies])
     for society in societies:

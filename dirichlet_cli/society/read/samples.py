@@ -9,12 +9,15 @@ from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.labels import Outcomes, by_label, cleaned, label_in
 from dirichlet_cli.core.wording import quoted
 from dirichlet_cli.society.heading import Topic
-from dirichlet_cli.tables.csv_text import CsvText, loose_cells
-from dirichlet_cli.tables.header import Layout
-from dirichlet_cli.tables.source import FilePath, name_of, open_source
+from dirichlet_cli.society.read.records import DRAWS
+from dirichlet_cli.tables.csv_text import loose_cells
+from dirichlet_cli.tables.finding import find_table, is_frame, source_of_frame
+from dirichlet_cli.tables.options import TableOptions
+from dirichlet_cli.tables.request import Request, Taken
+from dirichlet_cli.tables.source import FilePath, Source, name_of, open_source
 
 _LABELS = Topic._fields
-_SAMPLES = Layout("samples", ("x1", "x2"), _LABELS)
+_SAMPLES = DRAWS._replace(optional=_LABELS)
 
 
 class Samples(NamedTuple):
@@ -59,12 +62,14 @@ def in_words(asked: Topic) -> str:
     return " in ".join(f"{kind} {quoted(label)}" for kind, label in labels if label is not None)
 
 
-def read_samples(given: Any, encoding: str | None) -> Samples:
+def read_samples(given: Any, options: TableOptions) -> Samples:
+    if is_frame(given):
+        given = source_of_frame("the samples", given)
     if isinstance(given, Mapping) or isinstance(given := by_label(given), Mapping):
         return _of_mapping(given)
-    if isinstance(given, os.PathLike) or (isinstance(given, str) and os.path.exists(given)):  # noqa: PTH110
+    if isinstance(given, os.PathLike | Source) or (isinstance(given, str) and os.path.exists(given)):  # noqa: PTH110
         try:
-            return _read_table(given, encoding)
+            return _read_table(given, options)
         except InputError as error:
             raise error.at(name_of(given)) from None
     labels = [cell.strip() for cell in loose_cells(given, ",")] if isinstance(given, str) else given
@@ -93,10 +98,10 @@ def _pair(labels: Any) -> list[str]:
     return list(map(str, labels))
 
 
-def _read_table(path: FilePath, encoding: str | None) -> Samples:
+def _read_table(path: FilePath | Source, options: TableOptions) -> Samples:
     pairs: dict[Topic, list[str]] = {}
-    with open_source(path, encoding) as source:
-        text = CsvText.find(source, [_SAMPLES])
+    with open_source(path, options.encoding) as source:
+        text, _ = find_table(source, Request([_SAMPLES], options, main=Taken.all_but(DRAWS, options)))
         columns = _SAMPLES.resolve(text.names, ()).fields
         goes_by = [kind for kind in _LABELS if kind in columns]
         if not goes_by:
@@ -115,7 +120,7 @@ def _read_table(path: FilePath, encoding: str | None) -> Samples:
                 elif pairs.setdefault(asked, pair) is not pair:
                     fault = _repeat_fault(asked)
             if fault:
-                raise fault.at(f"line {row.line}")
+                raise fault.at(text.source.places.of(row.line))
     return Samples(pairs, goes_by)
 
 
