@@ -9,7 +9,6 @@ from dirichlet_cli.core.job import Run
 from dirichlet_cli.forecasts.options import BacktestOptions
 from dirichlet_cli.output.destination import (
     Destination,
-    Format,
     PlotOptions,
     refuse_sharing,
 )
@@ -22,7 +21,10 @@ def backtest(
     predictions: Annotated[
         Path | None,
         Option(
-            "--predictions", metavar="FILE", readable=False, help="Write every method's forecasts, as CSV."
+            "--predictions",
+            metavar="FILE",
+            readable=False,
+            help="Write every method's forecasts, as CSV or .xlsx.",
         ),
     ] = None,
     output: PlotOptions,
@@ -42,7 +44,7 @@ def backtest(
 
     [path] = inputs([forecasts], beside=[options.truth])
     destination = Destination.of(output, [path, options.truth])
-    for_predictions = Destination.fixed(Format.CSV, predictions, [path, options.truth])
+    for_predictions = Destination.of_table(predictions, [path, options.truth])
     refuse_sharing(destination, {"--plot": output.plot, "--predictions": predictions})
     with working() as progress:
         run = run_backtest(path, options, progress, with_predictions=bool(predictions))

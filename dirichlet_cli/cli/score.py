@@ -2,7 +2,6 @@ from dirichlet_cli.cli.arguments import File
 from dirichlet_cli.cli.shell import deliver, inputs, working
 from dirichlet_cli.output.destination import (
     Destination,
-    Format,
     OutputOptions,
 )
 from dirichlet_cli.society.jobs.score import run_score
@@ -24,5 +23,5 @@ def score(options: ScoreOptions, output: OutputOptions, file: File = None) -> No
     [path] = inputs([file])
     destination = Destination.of(output, [path, options.samples])
     with working() as progress:
-        run = run_score(path, options, progress, with_totals=destination.format is Format.TABLE)
+        run = run_score(path, options, progress, with_totals=destination.shows_page)
     deliver(SettlementDescription([run]), destination)

@@ -34,7 +34,7 @@ def simulate(
     """Write a society of honest agents, or a forecast history.
 
     A society is drawn from the Dirichlet model. A history is drawn from the world that --world
-    names, and is always CSV.
+    names, and is CSV or a workbook.
 
     \b
     Examples:
@@ -64,15 +64,17 @@ def _history(options: HistoryOptions, output: DataOptions, truth: Path | None, b
     from dirichlet_cli.forecasts.results.simulated import HistoryDescription, TableName
 
     destination = Destination.of(output, default=Format.CSV)
-    if destination.format is not Format.CSV:
-        raise InputError("a history is written as CSV", "end -o in .csv, or leave --format out")
+    if destination.format is Format.JSON:
+        raise InputError(
+            "a history is written as CSV or as a workbook", "end -o in .csv or .xlsx, or leave --format out"
+        )
     truth = truth or _beside(destination)
     refuse_sharing(destination, {"--truth": truth, "--best": best})
     tables: dict[TableName, Destination] = {"forecasts": destination}
     if truth:
-        tables["truth"] = Destination.fixed(Format.CSV, truth)
+        tables["truth"] = Destination.of_table(truth)
     if best:
-        tables["best"] = Destination.fixed(Format.CSV, best)
+        tables["best"] = Destination.of_table(best)
     # A history may not fit in memory, so each table draws it again from the seed. Files come first.
     for table, own in sorted(tables.items(), key=lambda item: item[1].is_stream):
         with working(while_writing=True) as progress:

@@ -45,5 +45,14 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def chance(share: float) -> str:
+    """In whole percents, with more digits near the ends, so that only a certainty reads as one."""
+    rest = min(share, 1 - share)
+    if 0 < rest < 0.0001:
+        return "<0.01%" if share < 0.5 else ">99.99%"
+    places = 0 if rest >= 0.1 or rest <= 0 else 1 if rest >= 0.001 else 2
+    return f"{round(100 * share, places):zg}%"
+
+
 def folded(key: str) -> str:
     return key.strip().casefold()

@@ -35,7 +35,7 @@ def write_csv(rows: Rows, stream: IO[str]) -> None:
 def _cells(values: Sequence[Any], kind: Kind) -> Sequence[str]:
     if kind == "text":
         return csv_labels(values)
-    if kind == "exact":
+    if kind != "number":
         return [value or "" for value in values]
     # Much faster than repr.
     return to_json(values).decode()[1:-1].replace("null", "").split(",")

@@ -13,6 +13,7 @@ _Result = TypeVar("_Result")
 
 MOST_ROWS = 1000
 """A page that lists types shows no more than these."""
+_REPORT_WIDTH = 110
 
 
 class LongLine(NamedTuple):
@@ -26,8 +27,9 @@ class LongLine(NamedTuple):
 
 JsonLine = Mapping[str, object] | LongLine
 
-Kind = Literal["text", "exact", "number"]
-"""Users' text; a fraction or a decimal as a string, which must keep every digit; or a Python number."""
+Kind = Literal["text", "exact", "decimal", "number"]
+"""Users' text; a number as a string, which must stay as it is written; a decimal as a string, such as a
+score, which people compute with; or a Python number."""
 
 
 class Rows(NamedTuple):
@@ -46,9 +48,12 @@ class Rows(NamedTuple):
         return cls(list(columns.items()), [[[row.get(name) for row in rows] for name in columns]])
 
 
+Tone = Literal["good", "doubtful", "bad", "strong", "faint"]
+
+
 class Marked(NamedTuple):
     text: str
-    tone: Literal["good", "doubtful", "bad", "strong"]
+    tone: Tone
 
 
 class Bar(NamedTuple):
@@ -58,11 +63,38 @@ class Bar(NamedTuple):
     high: float
 
 
+class Strip(NamedTuple):
+    """Marks along a line, for a report. Places are shares of its length, and may lie past either end."""
+
+    point: float | None
+    span: tuple[float, float] | None = None
+    dots: Sequence[float] = ()
+    """Single answers, above the line."""
+    earlier: float | None = None
+    """Where the point was before."""
+    tone: Tone | None = None
+
+
+class Link(NamedTuple):
+    """To a section of a report."""
+
+    text: str
+    anchor: str
+
+
+Ticks = Sequence[tuple[float, str]]
+PERCENT_TICKS: Ticks = ((0, "0%"), (0.25, "25%"), (0.5, "50%"), (0.75, "75%"), (1, "100%"))
+
+Cell = str | Marked | Bar | Strip | Link
+
+
 class PageColumn(NamedTuple):
     header: str
-    kind: Literal["text", "word", "number", "bar"] = "number"
+    kind: Literal["text", "word", "number", "bar", "strip"] = "number"
     """Text may be folded over several lines, and a word is not."""
     width: int | None = None
+    ticks: Ticks = PERCENT_TICKS
+    """The scale of its strips."""
 
 
 class Title(NamedTuple):
@@ -72,7 +104,7 @@ class Title(NamedTuple):
 
 class Listing(NamedTuple):
     columns: Sequence[PageColumn]
-    rows: Sequence[Sequence[str | Marked | Bar]]
+    rows: Sequence[Sequence[Cell]]
 
 
 Fact = tuple[str, str]
@@ -97,6 +129,32 @@ class Lines(NamedTuple):
 Page = Iterable[Title | Listing | Facts | Sentence | Lines]
 
 
+class Alert(NamedTuple):
+    """What the reader of a report must not miss."""
+
+    headline: str
+    text: str
+
+
+class Calibration(NamedTuple):
+    """A square figure of how often things happened against the probability that they were given."""
+
+    curves: Mapping[str, Sequence[tuple[float, float, int]]]
+    """By name, the points with their numbers of cases. The last curve stands out."""
+    x_title: str
+    y_title: str
+
+
+class Section(NamedTuple):
+    heading: str
+    blocks: "Report"
+    anchor: str | None = None
+
+
+Report = Iterable[Title | Listing | Facts | Sentence | Lines | Alert | Calibration | Section]
+"""A page for a browser, which has room for figures."""
+
+
 @dataclass
 class Description(ABC, Generic[_Result]):
     runs: Sequence[Run[_Result]]
@@ -116,9 +174,23 @@ class Description(ABC, Generic[_Result]):
         """For a reader who has so many characters across. Files that dagg reads back have no page."""
         raise NotImplementedError
 
+    def report(self) -> Report:
+        """For a result that has more to say than a terminal can hold."""
+        yield from self.page(_REPORT_WIDTH)
+        yield from messages_of(self.runs)
+
     def plot(self, path: Path) -> None:
         """Only for the commands that take --plot."""
         raise NotImplementedError
+
+
+def messages_of(runs: Sequence[Run[Any]]) -> Report:
+    """A report is passed on to people who never saw the command's errors and notes."""
+    if faults := [fault for run in runs for fault in run.faults]:
+        lines = [line for fault in faults[:MOST_ROWS] for line in fault.lines()]
+        yield Section(counted(len(faults), "fault") + " in the input", [Lines(lines)])
+    if notes := [note for run in runs for note in run.notes]:
+        yield Section("Notes", [Sentence([note]) for note in notes[:MOST_ROWS]])
 
 
 def omitted(count: int, noun: str) -> list[Fact]:

@@ -15,7 +15,7 @@ from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.job import Flag, Options
 from dirichlet_cli.core.wording import printable
 from dirichlet_cli.output.description import Description
-from dirichlet_cli.output.files import check_writable, descriptor_of, is_stream, whole_file
+from dirichlet_cli.output.files import check_writable, descriptor_of, is_stream, is_terminal, whole_file
 
 _STANDARD_OUTPUT = Path("-")
 
@@ -24,9 +24,19 @@ class Format(StrEnum):
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
+    XLSX = "xlsx"
+    HTML = "html"
 
 
-_EXTENSIONS = {".json": Format.JSON, ".jsonl": Format.JSON, ".ndjson": Format.JSON, ".csv": Format.CSV}
+_EXTENSIONS = {
+    ".json": Format.JSON,
+    ".jsonl": Format.JSON,
+    ".ndjson": Format.JSON,
+    ".csv": Format.CSV,
+    ".xlsx": Format.XLSX,
+    ".html": Format.HTML,
+    ".htm": Format.HTML,
+}
 """Beside .txt, which stands for the command's own default."""
 
 
@@ -55,7 +65,9 @@ class DataOptions(OutputOptions):
     format: Annotated[
         Format | None,
         Flag(
-            "By default JSON, or what the extension of -o says.", kind=Literal["json", "csv"], is_minor=True
+            "By default JSON, or what the extension of -o says.",
+            kind=Literal["json", "csv", "xlsx"],
+            is_minor=True,
         ),
     ] = None
 
@@ -77,6 +89,10 @@ class Destination:
             _check_destination(path, inputs)
         plot = options.plot if isinstance(options, PlotOptions) else None
         destination = cls(options.format or _format_of(path, default), path, options.timing, plot)
+        if destination.format is Format.HTML and isinstance(options, DataOptions):
+            raise InputError("this command writes data, which has no HTML page", "use .json, .csv or .xlsx")
+        if destination.format is Format.XLSX and destination.is_terminal:
+            raise InputError("a workbook cannot be shown on a terminal", "pass -o FILE.xlsx")
         if plot is not None:
             from dirichlet_cli.output.figures import format_of
 
@@ -90,6 +106,12 @@ class Destination:
         """For a result that has only one format."""
         return cls.of(OutputOptions.of(format=form, output=path), inputs)
 
+    @classmethod
+    def of_table(cls, path: Path | None, inputs: Sequence[object] = ()) -> "Destination":
+        """For a table beside the result: a workbook if its name says so, and else CSV."""
+        is_workbook = path is not None and _EXTENSIONS.get(path.suffix.lower()) is Format.XLSX
+        return cls.fixed(Format.XLSX if is_workbook else Format.CSV, path, inputs)
+
     @property
     def is_stream(self) -> bool:
         return self.path is None or is_stream(self.path)
@@ -98,23 +120,33 @@ class Destination:
     def is_standard(self) -> bool:
         return self.path is None or descriptor_of(self.path) == 1
 
+    @property
+    def is_terminal(self) -> bool:
+        return sys.stdout.isatty() if self.path is None else is_terminal(self.path)
+
+    @property
+    def shows_page(self) -> bool:
+        return self.format in (Format.TABLE, Format.HTML)
+
     def write(self, description: Description[Any]) -> None:
         with self.opened() as stream:
             write(description, self.format, stream, self.with_timing)
 
     @contextmanager
-    def opened(self) -> Iterator[IO[str]]:
+    def opened(self) -> Iterator[IO[Any]]:
+        """For bytes if the format is a workbook, and else for text."""
+        is_binary = self.format is Format.XLSX
         if self.path is not None:
-            with whole_file(self.path) as stream:
+            with whole_file(self.path, "wb" if is_binary else "w") as stream:
                 yield stream
             return
         if self.format is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-        yield sys.stdout
+        yield sys.stdout.buffer if is_binary else sys.stdout
         sys.stdout.flush()
 
 
-def write(description: Description[Any], form: Format, stream: IO[str], with_timing: bool = False) -> None:
+def write(description: Description[Any], form: Format, stream: IO[Any], with_timing: bool = False) -> None:
     """Each writer is loaded by the run that needs it."""
     match form:
         case Format.TABLE:
@@ -129,6 +161,14 @@ def write(description: Description[Any], form: Format, stream: IO[str], with_tim
             from dirichlet_cli.output.csv import write_csv
 
             write_csv(description.rows(), stream)
+        case Format.XLSX:
+            from dirichlet_cli.output.workbook import write_workbook
+
+            write_workbook(description.rows(), stream)
+        case Format.HTML:
+            from dirichlet_cli.output.html import write_html
+
+            write_html(description.report(), stream)
 
 
 def _format_of(path: Path | None, default: Format) -> Format:
@@ -137,7 +177,7 @@ def _format_of(path: Path | None, default: Format) -> Format:
     if path.suffix.lower() not in _EXTENSIONS:
         raise InputError(
             f"the extension of {printable(path.name)} names no format",
-            "use .json, .csv or .txt, or pass --format",
+            "use .json, .csv, .xlsx, .html or .txt, or pass --format",
         )
     return _EXTENSIONS[path.suffix.lower()]
 

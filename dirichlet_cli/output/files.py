@@ -57,6 +57,15 @@ def is_stream(path: Path) -> bool:
     return False
 
 
+def is_terminal(path: Path) -> bool:
+    if (descriptor := descriptor_of(path)) is not None:
+        return os.isatty(descriptor)
+    if not path.is_char_device():
+        return False
+    with _naming_in_faults(path), path.open("wb") as device:
+        return device.isatty()
+
+
 def descriptor_of(path: Path) -> int | None:
     """The open descriptor that a path such as /dev/stdout or /dev/fd/3 stands for."""
     # One link at a time, since the last leads on to the file that the descriptor has open.

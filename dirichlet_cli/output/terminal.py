@@ -11,17 +11,19 @@ from rich.text import Text
 from dirichlet_cli.core.wording import printable, shortened
 from dirichlet_cli.output.description import (
     Bar,
+    Cell,
     Description,
     Fact,
     Facts,
     Lines,
     Listing,
     Marked,
+    PageColumn,
     Sentence,
     Title,
 )
 
-_STYLES = {"good": "green", "doubtful": "yellow", "bad": "red", "strong": "bold"}
+_STYLES = {"good": "green", "doubtful": "yellow", "bad": "red", "strong": "bold", "faint": "dim"}
 _LEAST_FOR_TEXT = 16
 _LONGEST_NAME = 200
 
@@ -55,7 +57,7 @@ def _table(listing: Listing, console: Console) -> Table:
     table = Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="dim"
     )
-    for header, kind, width in listing.columns:
+    for header, kind, width, _ in listing.columns:
         title = Text(shortened(header, _LONGEST_NAME))
         if kind in ("bar", "word"):
             table.add_column(title, style="cyan" if kind == "bar" else "", no_wrap=True)
@@ -66,12 +68,16 @@ def _table(listing: Listing, console: Console) -> Table:
             )
     for row in listing.rows:
         table.add_row(
-            *(
-                _bar(cell, column.width or 0, console) if isinstance(cell, Bar) else _text(cell)
-                for cell, column in zip(row, listing.columns, strict=True)
-            )
+            *(_cell(cell, column, console) for cell, column in zip(row, listing.columns, strict=True))
         )
     return table
+
+
+def _cell(cell: Cell, column: PageColumn, console: Console) -> Text | str:
+    if isinstance(cell, Bar):
+        return _bar(cell, column.width or 0, console)
+    assert isinstance(cell, str | Marked), "strips and links are for reports"
+    return _text(cell)
 
 
 def _bar(bar: Bar, width: int, console: Console) -> str:

@@ -88,7 +88,7 @@ def test_a_batch_goes_on_and_exits_with_its_gravest_code(tmp_path):
         ["aggregate", WEATHER, "--exact", "--relaxed"],
         ["aggregate", WEATHER, "--rounded-to", "10001"],
         ["aggregate", WEATHER, "-o", "no/such/folder.json"],
-        ["aggregate", WEATHER, "-o", "result.xlsx"],
+        ["aggregate", WEATHER, "-o", "result.docx"],
         ["report", "--counts", "7,-1", "--prior", "1"],
     ],
     ids=" ".join,

@@ -69,7 +69,7 @@ def _by_method(given: GivenTable, options: PoolOptions, run: Run[Pooled]) -> Poo
             method, group.panel, settings, _weights(group, by_forecaster, options.recency, forecasts), rates
         )
         refuse_vetoed(result, group.questions, forecasts.questions, run)
-        pieces.append(Piece(group.questions, group.panel.sizes, group.outcomes, result))
+        pieces.append(Piece(group.questions, group.panel.sizes, group.outcomes, result, group.panel))
     floors = settings.floor if rates is None else pools.bayes_floors(settings.floor, rates)
     note_floor([method], (group.panel for group in groups), floors, run)
     return in_file_order(loaded, method, pieces, forecasts.outcomes)
@@ -111,7 +111,10 @@ def _by_model(given: GivenTable, options: PoolOptions, run: Run[Pooled]) -> Pool
     if (known := model.known_forecasters()) is not None:
         _note_strangers(forecasts, known, options.exact_labels, run)
     return in_file_order(
-        loaded, model.method, [Piece(group.questions, group.panel.sizes, group.outcomes, result)], outcomes
+        loaded,
+        model.method,
+        [Piece(group.questions, group.panel.sizes, group.outcomes, result, group.panel)],
+        outcomes,
     )
 
 

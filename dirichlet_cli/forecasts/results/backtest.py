@@ -1,28 +1,30 @@
 """The result of `dagg backtest`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from dirichlet_cli.core.wording import counted, shortened
+from dirichlet_cli.core.wording import counted
 from dirichlet_cli.forecasts.engine.backtest import Bin, Standing
+from dirichlet_cli.forecasts.results.backtest_page import calibration_section, skill_blocks, standings_listing
 from dirichlet_cli.forecasts.results.pooled import Pooled, PooledDescription, batches_of, columns_of
 from dirichlet_cli.output.description import (
     Description,
     Facts,
     JsonLine,
     Kind,
-    Listing,
     Marked,
     Page,
-    PageColumn,
+    Report,
     Rows,
+    Section,
+    Sentence,
     Title,
+    messages_of,
     omitted,
 )
 
 _MOST_FORECASTERS = 100
-_WIDTH_FOR_VERDICTS = 66
 _NUMBERS = ("questions", "coverage", "brier", "log_score", "skill", "skill_low", "skill_high")
 
 
@@ -75,14 +77,14 @@ class BacktestDescription(Description[Backtest]):
     def page(self, width: int) -> Page:
         [result] = self.results
         yield Title([self.runs[0].file], [f"{counted(result.questions, 'question')} scored"])
-        yield _listing(result.methods, "method", width)
+        yield standings_listing(result.methods, "method", width)
         facts = [
             ("verdict", result.verdict),
             ("design", result.design),
             ("skill", "1 − Brier / the mean's Brier"),
         ]
         if result.forecasters is not None:
-            yield _listing(result.forecasters[:_MOST_FORECASTERS], "forecaster", width)
+            yield standings_listing(result.forecasters[:_MOST_FORECASTERS], "forecaster", width)
             facts.append(
                 (
                     "coverage",
@@ -91,6 +93,17 @@ class BacktestDescription(Description[Backtest]):
             )
             facts += omitted(len(result.forecasters) - _MOST_FORECASTERS, "forecaster")
         yield Facts(facts, with_time=True)
+
+    def report(self) -> Report:
+        [result] = self.results
+        yield Title(["Backtest"], [self.runs[0].file, f"{counted(result.questions, 'question')} scored"])
+        yield Sentence([Marked("Verdict: ", "strong"), f"{result.verdict}."])
+        yield Section("Skill of each method", skill_blocks(result.methods, "method"))
+        yield calibration_section(result.methods, result.calibration, result.calibrated_on)
+        if result.forecasters is not None:
+            yield Section("Skill of each forecaster", skill_blocks(result.forecasters, "forecaster"))
+        yield Section("How it was tested", [Facts([("design", result.design)])])
+        yield from messages_of(self.runs)
 
     def plot(self, path: Path) -> None:
         from dirichlet_cli.forecasts.results.backtest_plot import plot_backtest
@@ -114,29 +127,3 @@ class PredictionsDescription(PooledDescription):
 def _fields(kind: str, standing: Standing) -> dict[str, object]:
     fields = standing._asdict()
     return {kind: fields.pop("name")} | fields
-
-
-def _listing(standings: Sequence[Standing], kind: str, width: int) -> Listing:
-    is_method = kind == "method"
-    headers = ("Brier", "log" if is_method else "coverage", "skill", "95% interval")
-    columns = [PageColumn(kind, "text"), *map(PageColumn, headers)]
-    if width >= _WIDTH_FOR_VERDICTS:
-        columns.append(PageColumn("", "word"))
-    rows = []
-    for each in standings:
-        log_score = "inf" if each.log_score is None else f"{each.log_score:.3f}"
-        is_reference = is_method and each.name == "mean"
-        row: list[str | Marked] = [
-            shortened(each.name),
-            f"{each.brier:.4f}",
-            log_score if is_method else f"{each.coverage:.1%}",
-            "" if each.skill is None or is_reference else _signed(each.skill) + "%",
-            "" if each.interval is None or is_reference else " to ".join(map(_signed, each.interval)),
-            {"better": Marked("better", "good"), "worse": Marked("worse", "bad")}.get(each.verdict, ""),
-        ]
-        rows.append(row[: len(columns)])
-    return Listing(columns, rows)
-
-
-def _signed(share: float) -> str:
-    return f"{100 * share:+z.1f}" if abs(share) < 10 else f"{100 * share:+.3g}"

@@ -9,30 +9,25 @@ from typing import NamedTuple
 import numpy as np
 
 from dirichlet_cli.core.arrays import Array, first_rows
-from dirichlet_cli.core.wording import counted, shortened
+from dirichlet_cli.core.wording import counted
+from dirichlet_cli.forecasts.engine.panel import Panel
 from dirichlet_cli.forecasts.read.history import Loaded
 from dirichlet_cli.forecasts.read.hub import HubLayout
+from dirichlet_cli.forecasts.results.pooled_page import Excerpt, Question, pool_page, pool_report
 from dirichlet_cli.output.description import (
-    Bar,
+    MOST_ROWS,
     Description,
-    Facts,
     JsonLine,
     Kind,
-    Listing,
     Page,
-    PageColumn,
+    Report,
     Rows,
     Title,
-    omitted,
+    messages_of,
 )
 
-_MOST_WITH_BARS = 10
-_MOST_QUESTIONS = 100
-_MOST_OUTCOMES = 12
-_BAR = 20
+_MOST_ON_A_TERMINAL = 100
 _QUESTIONS_AT_ONCE = 5000
-
-_Shown = list[tuple[str, int, dict[str, float]]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,10 +43,15 @@ class Pooled(Mapping[str, dict[str, float]]):
     outcomes: Sequence[str]
     probabilities: Sequence[float]
     hub: HubLayout | None = None
+    _sources: "_Sources | None" = None
 
     def distribution(self, number: int) -> dict[str, float]:
         start, stop = self.bounds[number : number + 2]
         return dict(zip(self.outcomes[start:stop], self.probabilities[start:stop], strict=True))
+
+    def forecasts(self, number: int) -> dict[str, Array]:
+        """For each outcome of a question, the probabilities that its forecasters gave."""
+        return self._sources.forecasts(number) if self._sources else {}
 
     def __getitem__(self, question: str) -> dict[str, float]:
         return self.distribution(self._numbers[question])
@@ -77,6 +77,29 @@ class Piece(NamedTuple):
     sizes: Array
     outcomes: Array
     probabilities: Array
+    panel: Panel | None = None
+    """The forecasts that were pooled."""
+
+
+class _Sources(NamedTuple):
+    """The way back to a question's forecasts. Only pages take it, so other formats pay nothing for it."""
+
+    pieces: Sequence[Piece]
+    order: Array
+    """Each question's place among those of all the pieces."""
+    outcomes: Sequence[str]
+
+    def forecasts(self, number: int) -> dict[str, Array]:
+        place = int(self.order[number])
+        for piece in self.pieces:
+            if piece.panel and 0 <= place < len(piece.questions):
+                start = piece.panel.starts[place]
+                own = piece.panel.forecasts[:, start : start + piece.sizes[place]]
+                return {
+                    self.outcomes[code]: row for code, row in zip(piece.outcomes[:, place], own, strict=True)
+                }
+            place -= len(piece.questions)
+        return {}
 
 
 def in_file_order(loaded: Loaded, method: str, pieces: Sequence[Piece], outcomes: Sequence[str]) -> Pooled:
@@ -99,6 +122,7 @@ def in_file_order(loaded: Loaded, method: str, pieces: Sequence[Piece], outcomes
         np.array(outcomes, object)[_flat([piece.outcomes for piece in pieces])[cells]].tolist(),
         _flat([piece.probabilities for piece in pieces])[cells].tolist(),
         loaded.hub and loaded.hub.layout,
+        _Sources(pieces, order, outcomes),
     )
 
 
@@ -129,22 +153,15 @@ class PooledDescription(Description[Pooled]):
     def page(self, width: int) -> Page:
         [pooled] = self.results
         yield Title([self.runs[0].file], [counted(len(pooled), "question"), pooled.method])
-        header, captions, shared = _captions(pooled)
-        shown = [
-            (caption, pooled.forecasters[number], pooled.distribution(number))
-            for number, caption in enumerate(captions)
-        ]
-        outcomes = list(dict.fromkeys(outcome for _, _, shares in shown for outcome in shares))
-        room = width - min(max(map(len, (header, *captions))), width // 2) - 6
-        start = [PageColumn(header, "text"), PageColumn("n")]
-        if len(pooled) > _MOST_WITH_BARS and sum(max(len(outcome), 6) + 2 for outcome in outcomes) < room:
-            yield _across(start, shown, outcomes)
-        else:
-            shown = shown[: 2 * _MOST_WITH_BARS]
-            yield _down(start, shown, min(_BAR, width // 6))
-        facts = [("all have", shared)] if shared else []
-        facts += omitted(len(pooled) - len(shown), "question")
-        yield Facts([*facts, ("pool", "of n forecasts, in floating point")], with_time=True)
+        yield from pool_page(_first(pooled, _MOST_ON_A_TERMINAL), width)
+
+    def report(self) -> Report:
+        [pooled] = self.results
+        yield Title(
+            ["Pooled forecasts"], [self.runs[0].file, counted(len(pooled), "question"), pooled.method]
+        )
+        yield from pool_report(_first(pooled, MOST_ROWS))
+        yield from messages_of(self.runs)
 
 
 def columns_of(pooled: Pooled) -> list[tuple[str, Kind]]:
@@ -168,9 +185,18 @@ def batches_of(pooled: Pooled) -> Iterator[list[Sequence[object]]]:
         yield [*repeated, pooled.outcomes[cells], pooled.probabilities[cells]]
 
 
-def _captions(pooled: Pooled) -> tuple[str, Sequence[str], str]:
+def _first(pooled: Pooled, most: int) -> Excerpt:
+    header, captions, shared = _captions(pooled, most)
+    questions = [
+        Question(caption, pooled.forecasters[number], pooled.distribution(number), pooled.forecasts(number))
+        for number, caption in enumerate(captions)
+    ]
+    return Excerpt(header, questions, len(pooled), shared)
+
+
+def _captions(pooled: Pooled, most: int) -> tuple[str, Sequence[str], str]:
     """The first questions' header and names. A hub's keys that never vary are said once, apart."""
-    questions = pooled.questions[:_MOST_QUESTIONS]
+    questions = pooled.questions[:most]
     if not (hub := pooled.hub):
         return "question", questions, ""
     values = list(zip(*(hub.keys[question] for question in pooled.questions), strict=True))
@@ -181,34 +207,3 @@ def _captions(pooled: Pooled) -> tuple[str, Sequence[str], str]:
         [" · ".join(hub.keys[question][index] for index in varying) for question in questions],
         ", ".join(shared),
     )
-
-
-def _across(start: list[PageColumn], shown: _Shown, outcomes: list[str]) -> Listing:
-    rows = [
-        [
-            shortened(question, 200),
-            f"{size:,}",
-            *(_decimal(shares[each]) if each in shares else "" for each in outcomes),
-        ]
-        for question, size, shares in shown
-    ]
-    return Listing([*start, *(PageColumn(shortened(outcome)) for outcome in outcomes)], rows)
-
-
-def _down(start: list[PageColumn], shown: _Shown, bar_width: int) -> Listing:
-    rows: list[list[str | Bar]] = []
-    for question, size, shares in shown:
-        likeliest = set(sorted(shares, key=lambda outcome: -shares[outcome])[:_MOST_OUTCOMES])
-        own = [(shortened(outcome), share) for outcome, share in shares.items() if outcome in likeliest]
-        if rest := [share for outcome, share in shares.items() if outcome not in likeliest]:
-            own.append((f"({counted(len(rest), 'other')})", sum(rest)))
-        for number, (outcome, share) in enumerate(own):
-            first = ("", "") if number else (shortened(question, 200), f"{size:,}")
-            rows.append([*first, outcome, _decimal(share), Bar(share, share)])
-    return Listing(
-        [*start, PageColumn("outcome", "text"), PageColumn("p"), PageColumn("", "bar", bar_width)], rows
-    )
-
-
-def _decimal(share: float) -> str:
-    return f"{share:.0e}" if 0 < share < 5e-5 else f"{share:.4f}"

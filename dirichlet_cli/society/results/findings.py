@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 from dirichlet_cli.core.errors import DaggError, RepeatedNameError, UnreachableError
 from dirichlet_cli.core.wording import counted
-from dirichlet_cli.output.description import Description, Facts, JsonLine, Lines, Marked, Page, Rows, Title
+from dirichlet_cli.output.description import (
+    Description,
+    Facts,
+    JsonLine,
+    Lines,
+    Marked,
+    Page,
+    Report,
+    Rows,
+    Title,
+)
 from dirichlet_cli.society.results.summary import Summary, reading_facts
 
 
@@ -59,6 +69,10 @@ class FindingsDescription(Description[Findings]):
             yield Facts(
                 reading_facts(each for found in self.results for each in found.societies), with_time=True
             )
+
+    def report(self) -> Report:
+        """The faults are on the page already."""
+        return self.page(width=0)
 
 
 def _fields(fault: DaggError) -> dict[str, object]:
