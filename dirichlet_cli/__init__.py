@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from dirichlet_cli.forecasts.results.backtest import Backtest as Backtest
     from dirichlet_cli.forecasts.results.pooled import Pooled as Pooled
     from dirichlet_cli.forecasts.results.simulated import Simulated as Simulated
+    from dirichlet_cli.output.tabular import Results as Results
     from dirichlet_cli.society.engine.precision import Precision as Precision
     from dirichlet_cli.society.engine.recovery import Prior as Prior, Report as Report
     from dirichlet_cli.society.engine.rules import Rule as Rule
@@ -76,6 +77,7 @@ _NAMES_BY_MODULE = {
     "forecasts.results.backtest": ("Backtest",),
     "forecasts.results.pooled": ("Pooled",),
     "forecasts.results.simulated": ("Simulated",),
+    "output.tabular": ("Results",),
     "society.engine.precision": ("Precision",),
     "society.engine.recovery": ("Prior", "Report"),
     "society.engine.rules": ("Rule",),

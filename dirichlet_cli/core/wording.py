@@ -54,5 +54,9 @@ def chance(share: float) -> str:
     return f"{round(100 * share, places):zg}%"
 
 
+def chances(low: float, high: float) -> str:
+    return f"{chance(low).removesuffix('%')}–{chance(high)}"
+
+
 def folded(key: str) -> str:
     return key.strip().casefold()

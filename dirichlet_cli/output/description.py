@@ -1,7 +1,7 @@
 """How a result describes itself: as JSON, as tidy rows, and as a page. Each writer takes one of the three."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
@@ -46,6 +46,9 @@ class Rows(NamedTuple):
         """From a mapping for each row. Keys that are not columns are left out."""
         rows = list(rows)
         return cls(list(columns.items()), [[[row.get(name) for row in rows] for name in columns]])
+
+    def one_by_one(self) -> Iterator[Sequence[Any]]:
+        return (row for batch in self.batches for row in zip(*batch, strict=True))
 
 
 Tone = Literal["good", "doubtful", "bad", "strong", "faint"]
@@ -105,6 +108,7 @@ class Title(NamedTuple):
 class Listing(NamedTuple):
     columns: Sequence[PageColumn]
     rows: Sequence[Sequence[Cell]]
+    """In a report, a row of one cell is a heading for those below it."""
 
 
 Fact = tuple[str, str]
@@ -169,6 +173,11 @@ class Description(ABC, Generic[_Result]):
 
     @abstractmethod
     def rows(self) -> Rows: ...
+
+    @classmethod
+    def rows_of(cls, results: Sequence[_Result]) -> Rows:
+        """For results that a caller in Python holds, without their runs."""
+        return cls([Run("", list(results))]).rows()
 
     def page(self, width: int) -> Page:
         """For a reader who has so many characters across. Files that dagg reads back have no page."""

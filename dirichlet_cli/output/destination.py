@@ -58,6 +58,10 @@ class PlotOptions(OutputOptions):
     ] = None
 
 
+class PanelOptions(PlotOptions):
+    anonymous: Annotated[bool, Flag("Hide the names in an HTML report, for feedback to the panel.")] = False
+
+
 class DataOptions(OutputOptions):
     """For results that dagg reads back, and that have no page."""
 

@@ -10,12 +10,13 @@ from markupsafe import Markup
 
 from dirichlet_cli.core.version import VERSION
 from dirichlet_cli.core.wording import printable
-from dirichlet_cli.output.description import Report, Title
+from dirichlet_cli.output.description import Cell, Marked, PageColumn, Report, Title
 
 _PILES = 60
 """Dots closer than one part in so many would hide each other, and are piled up."""
 _PILE_HEIGHT, _DOT_HEIGHT = 20, 5
 """In pixels."""
+_LONGEST_CELL = 20
 
 
 def write_html(report: Report, stream: IO[str]) -> None:
@@ -29,6 +30,7 @@ def write_html(report: Report, stream: IO[str]) -> None:
         keep_trailing_newline=True,
     )
     environment.filters |= {"kind": lambda block: type(block).__name__, "along": _along, "piled": _piled}
+    environment.globals["shares"] = _shares
     blocks = iter(report)
     first = next(blocks)
     title = first if isinstance(first, Title) else Title(["Report"])
@@ -41,6 +43,17 @@ def write_html(report: Report, stream: IO[str]) -> None:
 def _printable(value: object) -> object:
     """Escaping leaves control codes and text-direction overrides as they are."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _shares(columns: Sequence[PageColumn], rows: Sequence[Sequence[Cell]]) -> str:
+    """How a phone's line is divided among the columns between the label and the strip."""
+    shares = []
+    for index, column in enumerate(columns[1:-1], 1):
+        cells = (row[index] for row in rows if len(row) == len(columns))
+        texts = [cell.text if isinstance(cell, Marked) else str(cell) for cell in cells]
+        longest = max(map(len, ["", *column.header.split(), *texts]))
+        shares.append(f"minmax(0, {min(longest, _LONGEST_CELL) + 2}fr)")
+    return " ".join(shares)
 
 
 def _along(place: float) -> str:

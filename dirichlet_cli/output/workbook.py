@@ -1,7 +1,7 @@
 """Results as an Excel workbook, in which users' text and fractions stay text."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 from itertools import islice
@@ -24,21 +24,19 @@ _ROWS_MEASURED = 1000
 _CREATED = datetime(2000, 1, 1)
 """A fixed date, so that the same result gives the same bytes."""
 
-_Batch = Sequence[Sequence[Any]]
-
 
 def write_workbook(rows: Rows, stream: IO[bytes]) -> None:
     """The stream gets nothing until all of the workbook is made."""
     header_row = 0 if rows.setting is None else 1
     if len(rows.columns) > MOST_COLUMNS:
         raise _too_large(f"the result has {len(rows.columns):,} columns, and a sheet holds {MOST_COLUMNS:,}")
-    batches = _that_fit(rows, MOST_ROWS - header_row - 1)
+    rows = _held(rows, MOST_ROWS - header_row - 1)
     made = io.BytesIO()
     # Finished rows wait on disk, in a folder that goes even if the run is stopped.
     with TemporaryDirectory(prefix="dagg-", ignore_cleanup_errors=True) as folder:
         book = Workbook(made, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         book.set_properties({"created": _CREATED})
-        _Sheet(book).fill(rows, batches, header_row)
+        _Sheet(book).fill(rows, header_row)
         try:
             book.close()
         except FileCreateError as error:
@@ -46,7 +44,7 @@ def write_workbook(rows: Rows, stream: IO[bytes]) -> None:
     stream.write(made.getvalue())
 
 
-def _that_fit(rows: Rows, room: int) -> list[_Batch]:
+def _held(rows: Rows, room: int) -> Rows:
     """Counting is far quicker than writing, so a refusal comes at once."""
     batches = []
     for batch in rows.batches:
@@ -54,15 +52,11 @@ def _that_fit(rows: Rows, room: int) -> list[_Batch]:
         if room < 0:
             raise _too_large(f"the result has more than the {MOST_ROWS:,} rows that a sheet holds")
         batches.append(batch)
-    return batches
+    return rows._replace(batches=batches)
 
 
 def _too_large(problem: str) -> InputError:
     return InputError(problem, "write .csv or .json, which have no such limit")
-
-
-def _rows_in(batches: Sequence[_Batch]) -> Iterator[Sequence[Any]]:
-    return (row for batch in batches for row in zip(*batch, strict=True))
 
 
 class _Double(float):
@@ -81,10 +75,10 @@ class _Sheet:
         self._book = book
         self._by_places: dict[int, object] = {}
 
-    def fill(self, rows: Rows, batches: Sequence[_Batch], header_row: int) -> None:
+    def fill(self, rows: Rows, header_row: int) -> None:
         if rows.setting is not None:
             self._text(0, 0, f"# {rows.setting}")
-        measured = list(islice(_rows_in(batches), _ROWS_MEASURED))
+        measured = list(islice(rows.one_by_one(), _ROWS_MEASURED))
         for column, (name, kind) in enumerate(rows.columns):
             self._text(header_row, column, name, self._header)
             self._sheet.set_column(column, column, _width(name, kind, [row[column] for row in measured]))
@@ -94,7 +88,7 @@ class _Sheet:
         self._sheet.ignore_errors({"number_stored_as_text": everywhere})
         by_kind = {"text": self._text, "exact": self._text, "decimal": self._decimal, "number": self._number}
         writers: list[Any] = [by_kind[kind] for _, kind in rows.columns]
-        for row, cells in enumerate(_rows_in(batches), header_row + 1):
+        for row, cells in enumerate(rows.one_by_one(), header_row + 1):
             for column, cell in enumerate(cells):
                 if cell is not None and cell != "":
                     writers[column](row, column, cell)

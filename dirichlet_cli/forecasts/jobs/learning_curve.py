@@ -18,6 +18,7 @@ from dirichlet_cli.forecasts.options import (
     CurveOptions,
 )
 from dirichlet_cli.forecasts.results.curves import CurveDescription
+from dirichlet_cli.output.tabular import Results
 from dirichlet_cli.tables.source import FilePath
 
 
@@ -27,13 +28,13 @@ def learning_curve(
     *,
     plot: FilePath | None = None,
     **keywords: Unpack[CurveKeywords],
-) -> list[Curve]:
+) -> Results[Curve]:
     """A curve of excess loss for each world, number of forecasters and method."""
     with python_call(CurveOptions, {"world": world, "method": method, **keywords}) as call:
         run = run_learning_curve(call.options)
         if plot is not None:
             CurveDescription([run]).plot(Path(plot))
-        return call.results([run])
+        return Results(call.results([run]), CurveDescription.rows_of)
 
 
 def run_learning_curve(options: CurveOptions, progress: Progress = no_progress) -> Run[Curve]:

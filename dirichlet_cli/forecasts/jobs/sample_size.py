@@ -5,7 +5,8 @@ from typing import Unpack
 from dirichlet_cli.core.job import Run, python_call
 from dirichlet_cli.forecasts.engine.sample_size import Need, Problem, needs
 from dirichlet_cli.forecasts.options import SampleSizeKeywords, SampleSizeOptions
-from dirichlet_cli.forecasts.results.sample_sizes import SampleSizes
+from dirichlet_cli.forecasts.results.sample_sizes import SampleSizes, rows_of_needs
+from dirichlet_cli.output.tabular import Results
 
 
 def sample_size(
@@ -13,11 +14,11 @@ def sample_size(
     signals: int | None = None,
     outcomes: int | None = None,
     **keywords: Unpack[SampleSizeKeywords],
-) -> list[Need]:
+) -> Results[Need]:
     """The questions that each learner needs in the worst case, and the lower bounds."""
     sizes = {"forecasters": forecasters, "signals": signals, "outcomes": outcomes}
     with python_call(SampleSizeOptions, {**sizes, **keywords}) as call:
-        return run_sample_size(call.options).results[0].needs
+        return Results(run_sample_size(call.options).results[0].needs, rows_of_needs)
 
 
 def run_sample_size(options: SampleSizeOptions) -> Run[SampleSizes]:

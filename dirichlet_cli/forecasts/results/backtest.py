@@ -23,13 +23,14 @@ from dirichlet_cli.output.description import (
     messages_of,
     omitted,
 )
+from dirichlet_cli.output.tabular import Tabular
 
 _MOST_FORECASTERS = 100
 _NUMBERS = ("questions", "coverage", "brier", "log_score", "skill", "skill_low", "skill_high")
 
 
 @dataclass(frozen=True)
-class Backtest:
+class Backtest(Tabular):
     """How each method did out of sample, against the mean."""
 
     questions: int
@@ -45,6 +46,9 @@ class Backtest:
     calibration: dict[str, list[Bin]]
     predictions: Mapping[str, Pooled] | None
     """Each method's out-of-sample forecasts, if they were asked for."""
+
+    def _rows(self) -> Rows:
+        return BacktestDescription.rows_of([self])
 
 
 class BacktestDescription(Description[Backtest]):
@@ -98,11 +102,11 @@ class BacktestDescription(Description[Backtest]):
         [result] = self.results
         yield Title(["Backtest"], [self.runs[0].file, f"{counted(result.questions, 'question')} scored"])
         yield Sentence([Marked("Verdict: ", "strong"), f"{result.verdict}."])
+        yield Sentence([Marked("Design: ", "strong"), f"{result.design}."])
         yield Section("Skill of each method", skill_blocks(result.methods, "method"))
         yield calibration_section(result.methods, result.calibration, result.calibrated_on)
         if result.forecasters is not None:
             yield Section("Skill of each forecaster", skill_blocks(result.forecasters, "forecaster"))
-        yield Section("How it was tested", [Facts([("design", result.design)])])
         yield from messages_of(self.runs)
 
     def plot(self, path: Path) -> None:

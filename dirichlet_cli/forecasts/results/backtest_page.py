@@ -83,9 +83,9 @@ def _scale_marks(standings: Sequence[Standing]) -> list[float]:
     spans = [each.interval or (each.skill or 0, each.skill or 0) for each in standings]
     # One that collapses would squeeze the others into a corner, so the better half sets the scale.
     reach = max([0.01, *(abs(end) for span in spans[: (len(spans) + 1) // 2] for end in span)])
-    left = max(min([-reach / 10, *(low for low, _ in spans)]), -2 * reach)
+    left = min([-reach / 10, *(max(low, -2 * reach) for low, high in spans if high > -2 * reach)])
     right = max([reach / 10, *(min(high, 2 * reach) for _, high in spans)])
-    least_step = (right - left) / 4
+    least_step = (right - left) / 5
     unit = 10.0 ** floor(log10(least_step))
     step = next(unit * size for size in (1, 2, 5, 10) if unit * size >= least_step)
     return [step * number for number in range(floor(left / step), ceil(right / step) + 1)]

@@ -25,13 +25,14 @@ from dirichlet_cli.output.description import (
     Title,
     messages_of,
 )
+from dirichlet_cli.output.tabular import Tabular
 
 _MOST_ON_A_TERMINAL = 100
 _QUESTIONS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Pooled(Mapping[str, dict[str, float]]):
+class Pooled(Mapping[str, dict[str, float]], Tabular):
     """From each question to its distribution, in order of first appearance."""
 
     method: str
@@ -64,6 +65,9 @@ class Pooled(Mapping[str, dict[str, float]]):
 
     def __repr__(self) -> str:
         return f"<Pooled by {self.method}: {len(self):,} questions>"
+
+    def _rows(self) -> Rows:
+        return PooledDescription.rows_of([self])
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

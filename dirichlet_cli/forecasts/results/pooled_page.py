@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dirichlet_cli.core.arrays import Array
-from dirichlet_cli.core.wording import chance, counted, shortened
+from dirichlet_cli.core.wording import chance, chances, counted, shortened
 from dirichlet_cli.output.description import (
     Bar,
     Cell,
@@ -25,6 +25,7 @@ from dirichlet_cli.output.description import (
 _MOST_WITH_BARS = 10
 _MOST_OUTCOMES = 12
 _MOST_DOTS = 60
+_FEWEST_FOR_A_BAND = 5
 _BAR = 20
 _WIDTH_FOR_SPREAD = 60
 
@@ -117,38 +118,47 @@ def _decimal(share: float) -> str:
 
 def pool_report(excerpt: Excerpt) -> Report:
     key = (
-        "The large dot is the pooled forecast. The small dots are the n single forecasts, and the band holds "
+        "The large dot is the pooled forecast. The small dots are single forecasts, and a band holds "
         "the middle half of them. It shows how far the forecasters differ, not how sure the pool is."
     )
     if any(question.forecasters > _MOST_DOTS for question in excerpt.questions):
         key += f" Where there are more than {_MOST_DOTS}, that many are drawn, evenly by rank."
     yield Sentence([Marked(key, "faint")])
-    columns = [
-        PageColumn(excerpt.header, "text"),
-        PageColumn("n"),
-        PageColumn("outcome", "text"),
-        PageColumn("pooled"),
-        PageColumn("range"),
-        PageColumn("forecasts", "strip"),
-    ]
-    yield Listing(columns, [row for question in excerpt.questions for row in _report_rows(question)])
+    yield _report_listing(excerpt)
     yield Facts(excerpt.facts(len(excerpt.questions)))
 
 
-def _report_rows(question: Question) -> list[list[Cell]]:
-    shown, rest = question.likeliest()
-    if set(shown) == {"yes", "no"}:
-        shown = ["yes"]  # the other would only mirror it
+def _report_listing(excerpt: Excerpt) -> Listing:
+    columns = [PageColumn("pooled"), PageColumn("range"), PageColumn("forecasts", "strip")]
+    if all(set(question.pooled) == {"yes", "no"} for question in excerpt.questions):
+        # "no" would only mirror "yes", so a question needs one row.
+        return Listing(
+            [
+                PageColumn(excerpt.header, "text"),
+                PageColumn("forecasts"),
+                PageColumn("pooled “yes”"),
+                *columns[1:],
+            ],
+            [
+                [shortened(each.caption, 500), f"{each.forecasters:,}", *_spread(each, "yes")]
+                for each in excerpt.questions
+            ],
+        )
     rows: list[list[Cell]] = []
-    for outcome in shown:
-        share, given = question.pooled[outcome], np.sort(question.forecasts[outcome])
-        low, high = np.quantile(given, [0.25, 0.75]).tolist()
-        ranks = np.linspace(0, len(given) - 1, min(len(given), _MOST_DOTS)).round().astype(int)
-        extent = f"{chance(float(given[0]))}–{chance(float(given[-1]))}"
-        strip = Strip(share, (low, high), given[ranks].tolist())
-        rows.append(["", "", shortened(outcome, 200), Marked(chance(share), "strong"), extent, strip])
-    if rest:
-        label, share = question.others(rest)
-        rows.append(["", "", label, chance(share), "", Strip(share)])
-    rows[0][:2] = shortened(question.caption, 500), f"{question.forecasters:,}"
-    return rows
+    for question in excerpt.questions:
+        shown, rest = question.likeliest()
+        rows.append([f"{shortened(question.caption, 500)} ({counted(question.forecasters, 'forecast')})"])
+        rows += ([shortened(outcome, 200), *_spread(question, outcome)] for outcome in shown)
+        if rest:
+            label, share = question.others(rest)
+            rows.append([label, chance(share), "", Strip(share)])
+    return Listing([PageColumn(excerpt.header, "text"), *columns], rows)
+
+
+def _spread(question: Question, outcome: str) -> list[Cell]:
+    share, given = question.pooled[outcome], np.sort(question.forecasts[outcome])
+    low, high = np.quantile(given, [0.25, 0.75]).tolist()
+    ranks = np.linspace(0, len(given) - 1, min(len(given), _MOST_DOTS)).round().astype(int)
+    dots = given[ranks].tolist()
+    band = (low, high) if len(given) >= _FEWEST_FOR_A_BAND else None
+    return [Marked(chance(share), "strong"), chances(dots[0], dots[-1]), Strip(share, band, dots)]

@@ -1,6 +1,6 @@
 """The result of `dagg sample-size`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gmpy2 import log10
@@ -36,9 +36,7 @@ class SampleSizeDescription(Description[SampleSizes]):
         return map(_fields, result.needs)
 
     def rows(self) -> Rows:
-        columns: dict[str, Kind] = dict.fromkeys(Need._fields, "text")
-        columns |= {"questions": "number", "log10_questions": "number"}
-        return Rows.of(columns, map(_fields, self.results[0].needs))
+        return rows_of_needs(self.results[0].needs)
 
     def page(self, width: int) -> Page:
         [(problem, needs)] = self.results
@@ -55,6 +53,12 @@ class SampleSizeDescription(Description[SampleSizes]):
         ]
         yield Listing(columns, [[need.method, _count(need), need.kind, need.assumes] for need in needs])
         yield Facts(_KINDS)
+
+
+def rows_of_needs(needs: Sequence[Need]) -> Rows:
+    columns: dict[str, Kind] = dict.fromkeys(Need._fields, "text")
+    columns |= {"questions": "number", "log10_questions": "number"}
+    return Rows.of(columns, map(_fields, needs))
 
 
 def _count(need: Need) -> str:

@@ -14,6 +14,7 @@ from dirichlet_cli.output.description import (
     Kind,
     Rows,
 )
+from dirichlet_cli.output.tabular import Tabular
 
 TableName = Literal["forecasts", "truth", "best"]
 ByColumn = dict[str, list[str] | list[float]]
@@ -25,12 +26,21 @@ _COLUMNS = {
 }
 
 
-class Simulated(NamedTuple):
-    """Three tables, each a dictionary of columns. `best` has the best possible aggregate of each question."""
-
+class _Tables(NamedTuple):
     forecasts: ByColumn
     truth: ByColumn
     best: ByColumn
+
+
+class Simulated(_Tables, Tabular):
+    """Three tables, each a dictionary of columns. `best` has the best possible aggregate of each question."""
+
+    def _rows(self) -> Rows:
+        return Rows(_columns_of("forecasts"), [list(self.forecasts.values())])
+
+
+def _columns_of(table: TableName) -> list[tuple[str, Kind]]:
+    return [(name, "number" if name == "probability" else "text") for name in _COLUMNS[table]]
 
 
 class DrawnHistory(NamedTuple):
@@ -77,7 +87,4 @@ class HistoryDescription(Description[DrawnHistory]):
             yield from (dict(zip(_COLUMNS[self.table], row, strict=True)) for row in zip(*batch, strict=True))
 
     def rows(self) -> Rows:
-        columns: list[tuple[str, Kind]] = [
-            (name, "number" if name == "probability" else "text") for name in _COLUMNS[self.table]
-        ]
-        return Rows(columns, self.results[0].batches(self.table))
+        return Rows(_columns_of(self.table), self.results[0].batches(self.table))
