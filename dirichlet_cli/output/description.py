@@ -13,6 +13,8 @@ _Result = TypeVar("_Result")
 
 MOST_ROWS = 1000
 """A page that lists types shows no more than these."""
+LONGEST_LABEL = 1000
+"""A report shortens only labels of more characters."""
 _REPORT_WIDTH = 110
 
 

@@ -48,11 +48,16 @@ def _printable(value: object) -> object:
 def _shares(columns: Sequence[PageColumn], rows: Sequence[Sequence[Cell]]) -> str:
     """How a phone's line is divided among the columns between the label and the strip."""
     shares = []
-    for index, column in enumerate(columns[1:-1], 1):
+    for index, column in enumerate(columns):
+        if index == 0 or column.kind == "strip":
+            continue
         cells = (row[index] for row in rows if len(row) == len(columns))
         texts = [cell.text if isinstance(cell, Marked) else str(cell) for cell in cells]
-        longest = max(map(len, ["", *column.header.split(), *texts]))
-        shares.append(f"minmax(0, {min(longest, _LONGEST_CELL) + 2}fr)")
+        longest = max(map(len, ["", *texts]))
+        longest_word = max(map(len, " ".join([column.header, *texts]).split()), default=0)
+        # A cell can wrap between its words, so it needs something between the two.
+        need = (max(longest, longest_word) + longest_word) // 2
+        shares.append(f"minmax(0, {min(need, _LONGEST_CELL) + 1}fr)")
     return " ".join(shares)
 
 

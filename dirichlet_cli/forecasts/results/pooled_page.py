@@ -8,6 +8,7 @@ import numpy as np
 from dirichlet_cli.core.arrays import Array
 from dirichlet_cli.core.wording import chance, chances, counted, shortened
 from dirichlet_cli.output.description import (
+    LONGEST_LABEL,
     Bar,
     Cell,
     Fact,
@@ -140,15 +141,17 @@ def _report_listing(excerpt: Excerpt) -> Listing:
                 *columns[1:],
             ],
             [
-                [shortened(each.caption, 500), f"{each.forecasters:,}", *_spread(each, "yes")]
+                [shortened(each.caption, LONGEST_LABEL), f"{each.forecasters:,}", *_spread(each, "yes")]
                 for each in excerpt.questions
             ],
         )
     rows: list[list[Cell]] = []
     for question in excerpt.questions:
         shown, rest = question.likeliest()
-        rows.append([f"{shortened(question.caption, 500)} ({counted(question.forecasters, 'forecast')})"])
-        rows += ([shortened(outcome, 200), *_spread(question, outcome)] for outcome in shown)
+        rows.append(
+            [f"{shortened(question.caption, LONGEST_LABEL)} ({counted(question.forecasters, 'forecast')})"]
+        )
+        rows += ([shortened(outcome, LONGEST_LABEL), *_spread(question, outcome)] for outcome in shown)
         if rest:
             label, share = question.others(rest)
             rows.append([label, chance(share), "", Strip(share)])
