@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
 from typing import IO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -31,10 +30,10 @@ def write_html(report: Report, stream: IO[str]) -> None:
     )
     environment.filters |= {"kind": lambda block: type(block).__name__, "along": _along, "piled": _piled}
     environment.globals["shares"] = _shares
-    blocks = iter(report)
-    first = next(blocks)
-    title = first if isinstance(first, Title) else Title(["Report"])
-    body = blocks if title is first else chain([first], blocks)
+    body = list(report)
+    titles = [block for block in body if isinstance(block, Title)]
+    # Several titles are equals, and none of them names the whole.
+    title = body.pop(0) if titles == body[:1] else Title(["Results"])
     stream.writelines(
         environment.get_template("report.html").generate(title=title, body=body, version=VERSION)
     )

@@ -1,6 +1,7 @@
 """The table of what each expert answered to one question."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import NamedTuple
 
 from dirichlet_cli.core.numbers import to_float
@@ -19,8 +20,8 @@ from dirichlet_cli.society.results.panel_rounds import Question, Round
 from dirichlet_cli.society.scanned import Answer
 
 _MOST_EXPERTS = 200
-_MOST_COLUMNS = 5
-"""More outcomes than this share one column."""
+_MOST_COLUMNS = 7
+"""Beside the names, on paper or on a phone."""
 
 
 class Expert(NamedTuple):
@@ -37,10 +38,7 @@ def answer_blocks(question: Question, is_anonymous: bool) -> Report:
         return
     outcomes, last = question.outcomes, question.last
     columns = [PageColumn("answer" if is_anonymous else "expert", "text")]
-    if len(outcomes) > _MOST_COLUMNS:
-        columns.append(PageColumn("chances", "text"))
-    else:
-        columns += (PageColumn(shortened(outcome, LONGEST_LABEL)) for outcome in outcomes)
+    columns += (PageColumn(shortened(outcome, LONGEST_LABEL)) for outcome in outcomes)
     columns += [PageColumn("confidence"), PageColumn("weight")]
     if len(outcomes) == 1:
         columns.append(PageColumn("answer", "strip"))
@@ -52,10 +50,19 @@ def answer_blocks(question: Question, is_anonymous: bool) -> Report:
         if not is_anonymous:
             key += f" Changes read {' → '.join(each.name for each in rounds)}, and a dash is no answer."
         yield Sentence([Marked(key, "faint")])
-    yield Listing(columns, rows)
+    yield from _in_parts(columns, rows)
     listed = sum(expert.answers[-1] is not None for expert in experts[:_MOST_EXPERTS])
     if (unlisted := last.result.summary.types - last.result.summary.skipped - listed) > 0:
         yield Sentence([Marked(f"Counted, but not listed: {counted(unlisted, 'answer')}.", "faint")])
+
+
+def _in_parts(columns: Sequence[PageColumn], rows: Sequence[Sequence[Cell]]) -> Report:
+    """A table that is too wide goes on below, with the names again."""
+    parts = ceil((len(columns) - 1) / _MOST_COLUMNS)
+    size = ceil((len(columns) - 1) / parts)
+    for start in range(1, len(columns), size):
+        part = slice(start, start + size)
+        yield Listing([columns[0], *columns[part]], [[row[0], *row[part]] for row in rows])
 
 
 def _named(question: Question) -> list[Expert]:
@@ -93,12 +100,7 @@ def _row(expert: Expert, rounds: Sequence[Round], outcomes: Sequence[str], total
         outcome: [own.p(each, outcome) for own, each in zip(rounds, expert.answers, strict=True)]
         for outcome in outcomes
     }
-    if len(outcomes) > _MOST_COLUMNS:
-        row.append(
-            " · ".join(f"{shortened(outcome, 200)}: {_path_text(paths[outcome])}" for outcome in outcomes)
-        )
-    else:
-        row += map(_path_text, paths.values())
+    row += map(_path_text, paths.values())
     row += [shortened(answer.confidence), _weight(answer, total)] if answer else ["", ""]
     if len(outcomes) == 1:
         *earlier, now = paths[outcomes[0]]
@@ -114,7 +116,11 @@ def _row(expert: Expert, rounds: Sequence[Round], outcomes: Sequence[str], total
 def _path_text(path: Sequence[float | None]) -> str:
     """One figure where nothing changed, so that changes catch the eye."""
     texts = ["–" if share is None else chance(share) for share in path]
-    return texts[0] if len(set(texts)) == 1 else " → ".join(texts)
+    if len(set(texts)) == 1:
+        return texts[0]
+    if path[-1] is not None:
+        texts[:-1] = (text.removesuffix("%") for text in texts[:-1])
+    return " → ".join(texts)
 
 
 def _weight(answer: Answer, total: float) -> str:

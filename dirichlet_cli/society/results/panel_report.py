@@ -30,6 +30,7 @@ from dirichlet_cli.society.results.panel_rounds import Question, Round, question
 from dirichlet_cli.society.results.summary import reading_facts
 
 _LONGEST_IN_A_ROW = 50
+_FEW_OUTCOMES = 5
 _MOST_DOTS = 200
 _MOST_LISTED = 50
 _MOST_VARIANTS = 4
@@ -171,10 +172,13 @@ class PanelDescription(AggregateDescription):
         return Alert("The experts disagree.", text)
 
     def _forecasts(self, question: Question) -> Listing:
-        has_rounds = len(question.rounds) > 1
+        # With many outcomes, a row for each round would be too many. A ring then marks the round before.
+        has_many = len(question.outcomes) > _FEW_OUTCOMES
+        shown, ringed = ([question.last], question.before) if has_many else (question.rounds, None)
+        has_rounds = len(shown) > 1
         rows: list[list[Cell]] = []
         for outcome in question.outcomes:
-            rounds = [own for own in question.rounds if outcome in own.index]
+            rounds = [own for own in shown if outcome in own.index]
             for own in rounds:
                 given = sorted(answer.p[own.index[outcome]] for answer in own.result.answers)
                 forecast = own.forecast_text(outcome)
@@ -184,7 +188,11 @@ class PanelDescription(AggregateDescription):
                         *([own.name] if has_rounds else []),
                         Marked(forecast, "strong") if own is question.last else forecast,
                         own.interval_text(outcome),
-                        own.strip(outcome, given[:: len(given) // _MOST_DOTS + 1]),
+                        own.strip(
+                            outcome,
+                            given[:: len(given) // _MOST_DOTS + 1],
+                            ringed.q(outcome) if ringed else None,
+                        ),
                     ]
                 )
         columns = [PageColumn("outcome", "text"), *([PageColumn("", "word")] if has_rounds else [])]

@@ -11,7 +11,6 @@ from dirichlet_cli.society.results.aggregate import Aggregate
 from dirichlet_cli.society.scanned import Answer
 
 _MOST_OUTCOMES = 30
-_FEW_OUTCOMES = 5
 _PARTS_TO_STAND_OUT = 1.25
 
 
@@ -106,10 +105,6 @@ class Question:
         if len(result.outcomes) == 2:
             return [result.outcomes[0]]
         return [result.outcomes[index] for index in sorted(self._by_chance[:_MOST_OUTCOMES])]
-
-    @property
-    def has_many_outcomes(self) -> bool:
-        return len(self.outcomes) > _FEW_OUTCOMES
 
     @property
     def main_outcome(self) -> str:
