@@ -11,6 +11,7 @@ from gmpy2 import mpq
 from dirichlet_cli.core.errors import DaggError, InputError
 from dirichlet_cli.core.job import Progress, Run, no_progress, only, progress_of_part, python_call
 from dirichlet_cli.core.numbers import to_float
+from dirichlet_cli.output.tabular import Results
 from dirichlet_cli.society.engine.bounds import enclose
 from dirichlet_cli.society.engine.rounding import Unpinned
 from dirichlet_cli.society.engine.tally import pooled_posterior
@@ -36,10 +37,11 @@ def aggregate(
 
 def aggregate_all(
     societies: GivenSociety | Iterable[GivenSociety], **keywords: Unpack[AggregateKeywords]
-) -> list[Aggregate]:
+) -> Results[Aggregate]:
     """The exact q of each question of each input, in order of first appearance."""
     with python_call(AggregateOptions, keywords) as call:
-        return call.results(run_aggregate(as_inputs(societies), call.options))
+        results = call.results(run_aggregate(as_inputs(societies), call.options))
+        return Results(results, AggregateDescription.rows_of)
 
 
 def plot(

@@ -5,9 +5,10 @@ from typing import Unpack
 
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.job import Progress, Run, no_progress, only, python_call
+from dirichlet_cli.output.tabular import Results
 from dirichlet_cli.society.options import CombineKeywords, CombineOptions
 from dirichlet_cli.society.read.objects import GivenSociety, Input, as_inputs
-from dirichlet_cli.society.results.recovery import Recovery
+from dirichlet_cli.society.results.recovery import Recovery, RecoveryDescription
 from dirichlet_cli.society.results.summary import summed
 from dirichlet_cli.society.scan import scan
 from dirichlet_cli.society.scanned import Goal
@@ -21,10 +22,12 @@ def recover(society: GivenSociety | Iterable[GivenSociety], **keywords: Unpack[C
 
 def recover_all(
     societies: GivenSociety | Iterable[GivenSociety], **keywords: Unpack[CombineKeywords]
-) -> list[Recovery]:
+) -> Results[Recovery]:
     """The counts behind each report, for each question."""
     with python_call(CombineOptions, keywords) as call:
-        return call.results([run_recover(as_inputs(societies), call.options)])
+        return Results(
+            call.results([run_recover(as_inputs(societies), call.options)]), RecoveryDescription.rows_of
+        )
 
 
 def run_recover(

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from dirichlet_cli.core.job import Run
 from dirichlet_cli.core.numbers import (
     Whole,
     approximate,
@@ -31,6 +33,7 @@ from dirichlet_cli.output.description import (
     Rows,
     omitted,
 )
+from dirichlet_cli.output.tabular import Tabular
 from dirichlet_cli.society.engine.precision import Interval
 from dirichlet_cli.society.engine.tally import Carrier, Ratios
 from dirichlet_cli.society.results.summary import Status, Summary, names_of, reading_facts
@@ -52,7 +55,7 @@ class Share(NamedTuple):
 
 
 @dataclass(slots=True)
-class Aggregate:
+class Aggregate(Tabular):
     """The forecast of someone who had seen everyone's data."""
 
     summary: Summary
@@ -107,6 +110,9 @@ class Aggregate:
     def status(self) -> Status:
         return self.summary.status
 
+    def _rows(self) -> Rows:
+        return AggregateDescription.rows_of([self])
+
 
 class AggregateDescription(Description[Aggregate]):
     def json(self, result: Aggregate) -> Iterator[JsonLine]:
@@ -142,6 +148,12 @@ class AggregateDescription(Description[Aggregate]):
         if any(result.summary.adjusted for result in self.results):
             columns["adjusted"] = "number"
         return Rows.of(columns, (row for result in self.results for row in _rows_of(result)))
+
+    @classmethod
+    def rows_of(cls, results: Sequence[Aggregate]) -> Rows:
+        """With a run for each file, so that several files get their column."""
+        by_file = groupby(results, lambda result: result.summary.file)
+        return cls([Run(file, list(own)) for file, own in by_file]).rows()
 
     def page(self, width: int) -> Page:
         if len(self.results) > _MOST_IN_FULL:

@@ -1,7 +1,7 @@
 """The result of `dagg check`."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from dirichlet_cli.core.errors import DaggError, RepeatedNameError, UnreachableError
 from dirichlet_cli.core.wording import counted
@@ -16,10 +16,12 @@ from dirichlet_cli.output.description import (
     Rows,
     Title,
 )
+from dirichlet_cli.output.tabular import Tabular
 from dirichlet_cli.society.results.summary import Summary, reading_facts
 
 
-class Findings(NamedTuple):
+@dataclass(frozen=True)
+class Findings(Tabular):
     """Every fault of one file, and its societies that have none."""
 
     file: str
@@ -30,6 +32,9 @@ class Findings(NamedTuple):
     def ok(self) -> bool:
         """Whether every report is well formed, reachable and pinned."""
         return not self.faults and not any(summary.unpinned for summary in self.societies)
+
+    def _rows(self) -> Rows:
+        return FindingsDescription.rows_of([self])
 
 
 class FindingsDescription(Description[Findings]):

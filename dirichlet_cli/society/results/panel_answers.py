@@ -1,7 +1,7 @@
 """The table of what each expert answered to one question."""
 
 from collections.abc import Sequence
-from math import ceil
+from math import ceil, inf
 from typing import NamedTuple
 
 from dirichlet_cli.core.numbers import to_float
@@ -124,6 +124,6 @@ def _path_text(path: Sequence[float | None]) -> str:
 
 
 def _weight(answer: Answer, total: float) -> str:
-    if answer.observations is None or total <= 0:
+    if answer.observations is None or not 0 < total < inf:
         return ""
     return chance(float(answer.agents) * answer.observations / total)

@@ -21,6 +21,7 @@ from dirichlet_cli.output.description import (
     Rows,
     omitted,
 )
+from dirichlet_cli.output.tabular import Tabular
 from dirichlet_cli.society.engine.roster import Roster
 from dirichlet_cli.society.engine.rounding import Unpinned
 from dirichlet_cli.society.results.files import SocietyFile, rows_of
@@ -43,7 +44,7 @@ class RecoveredType(NamedTuple):
 
 
 @dataclass
-class Recovery:
+class Recovery(Tabular):
     """What each type of a society has seen."""
 
     summary: Summary
@@ -78,6 +79,9 @@ class Recovery:
     def share(self, member: RecoveredType) -> mpq | None:
         """The type's share of all the evidence; None if there is none, or it is not known."""
         return member.agents * member.fewest / self.observations if self.observations > 0 else None
+
+    def _rows(self) -> Rows:
+        return RecoveryDescription.rows_of([self])
 
 
 class RecoveryDescription(Description[Recovery]):
