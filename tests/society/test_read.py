@@ -107,7 +107,7 @@ REFUSED = {
         "line 4: the text is not in the encoding",
     ),
     "extra cell": (TABLE.replace("0.1", "0,1"), "line 5: the row has 6 cells"),
-    "missing cell": (TABLE.replace(",46/55", ""), 'line 5, type "almanac", b: the number is missing'),
+    "missing cell": (TABLE.replace(",46/55", ""), 'line 5, type "almanac": the confidence is missing'),
     "unclosed quote": (TABLE.replace("radar", '"radar'), "line 4: a quoted cell"),
     "repeated header": (TABLE + BODY, "line 6: the header is repeated"),
     "row above the header": ("x,1/2,4/5,1/5,39/55\n" + TABLE, "line 1: a row of data stands above"),
@@ -247,14 +247,17 @@ def test_long_and_wide_counts_give_the_same_reports(large):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (LONG + "radar,rain,2\n", 'line 5: "radar" has a second count'),
+        (LONG + "radar,rain,2\n", 'line 5, type "radar": it has a second count'),
         (LONG + "almanac,Rain,2\n", '"Rain" looks like "rain"'),
         (LONG + "almanac,rain,1.5\n", "3/2 is not a count"),
         (LONG + "Total,,16\n", "totals row"),
         (LONG + "Total,rain,7\nTotal,sun,9\n", "totals row"),
         ("name,c_a,c_b\nx,1,2\ny,3,4\n,4,6\n", "line 4: this looks like a totals row"),
         ("name,c_a,c_b\nx,1,2\ny,3,4\nTotal (all sites),4,6\n", "line 4: this looks like a totals row"),
-        ("question,name,outcome,count\nq,x,a,1\nq,x,b,1\nr,x,y,1\nr,x,n,1\n", 'and others "n", "y"'),
+        (
+            "question,name,outcome,count\nq,x,a,1\nq,x,b,1\nr,x,y,1\nr,x,n,1\ns,x,z,1\n",
+            '"z" is its only outcome',
+        ),
         ("name,c_a,c_b\nSwitzerland,40,60\nx,10,20\ny,30,40\n", "line 2: this looks like a totals row"),
         ('{"types": [{"counts": [1, 2]}, {"counts": null}]}', "types[1]: its counts are not known"),
         ("name,c_a,c_b,c_total\nx,1,2,3\n", "total of the others"),

@@ -138,7 +138,7 @@ def test_repeated_names_are_found_among_proved_and_other_rows(large):
     ("row", "message"),
     [
         ("n3,a,1,1", 'line 82: "n3" has a second count for "a"'),
-        ("n3,c,1,2", 'line 82: the agents of "n3" differs from line 8'),
+        ("n3,c,1,2", 'line 82, type "n3", agents: it differs'),
         ("n3,c,-1,1", 'line 82, type "n3", count'),
         (",a,1,1", "line 82: the name is blank"),
         ("n3,A,1,1", 'line 82: the outcome "A" looks like "a"'),

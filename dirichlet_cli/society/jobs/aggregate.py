@@ -144,11 +144,15 @@ def _finished(
 
 
 def _add_intervals(result: Aggregate, society: Summed, level: mpq) -> None:
+    from dirichlet_cli.society.engine.conflict import conflict_of
     from dirichlet_cli.society.engine.intervals import credible_intervals
 
     result.level = level
     if result.alpha:
-        result.intervals = credible_intervals(result.alpha, level)
+        conflict = result.conflict = conflict_of(society.scanned.roster.scaled(society.agents_per_weight))
+        result.intervals = credible_intervals(
+            conflict.widened(result.alpha) if conflict else result.alpha, level
+        )
 
 
 def _point_to_n(run: Run[Aggregate]) -> None:

@@ -37,7 +37,10 @@ class LongCountsReader:
         self._rows = LongRows(table, (row for block in text.blocks() for row in text.rows(block)))
         for member in self._rows.types:
             if fault := member.fault or _blank_label(member):
-                raise fault.at(table.places.of(member.line, table.header.fields.get(fault.place)))
+                raise fault.at(
+                    table.places.of(member.line, table.header.fields.get(fault.place)),
+                    *labels_of(None, member.fields["name"]),
+                )
         first_lines: dict[str, int] = {}
         for line, label in sorted(
             (line, label) for each in self._rows.outcomes.values() for label, line in each.items()
