@@ -2,7 +2,6 @@ import csv
 import pickle
 import subprocess
 import sys
-from decimal import Decimal
 
 import pytest
 from helpers import ROOT, dagg as command
@@ -14,6 +13,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::dirichlet_cli.DaggWarning")
 WEATHER, VOTES = ROOT / "examples/weather.json", ROOT / "examples/votes.csv"
 BAD, PANEL = ROOT / "examples/unreachable.json", ROOT / "examples/panel.csv"
 HISTORY, TRUTH = ROOT / "examples/history.csv", ROOT / "examples/history.truth.csv"
+URNS, SAMPLES, COUNTS = (ROOT / f"examples/urns{part}.csv" for part in ("", ".samples", ".counts"))
 SCORE = ["score", WEATHER, "--samples", "rain,sun", "--stake", "10"]
 CASES = {
     "aggregate": (lambda: dagg.aggregate(WEATHER), ["aggregate", WEATHER]),
@@ -25,6 +25,14 @@ CASES = {
     "settlement": (lambda: dagg.score(WEATHER, ["rain", "sun"], stake=10)[0], SCORE),
     "verify_truthful": (lambda: dagg.verify_truthful(WEATHER), ["verify-truthful", WEATHER]),
     "verdict": (lambda: dagg.verify_truthful(WEATHER)[0], ["verify-truthful", WEATHER]),
+    "budget": (
+        lambda: dagg.score(URNS, SAMPLES, budget=60),
+        ["score", URNS, "--samples", SAMPLES, "--budget", "60"],
+    ),
+    "audits": (
+        lambda: dagg.verify_truthful(URNS, counts=COUNTS),
+        ["verify-truthful", URNS, "--counts", COUNTS],
+    ),
     "pool": (lambda: dagg.pool(PANEL), ["pool", PANEL]),
     "backtest": (
         lambda: dagg.backtest(HISTORY, TRUTH, ["median"]),
@@ -69,9 +77,7 @@ def test_a_frame_has_the_rows_of_the_csv(case):
 
 def test_scores_are_numbers_and_fractions_are_strings():
     settlements = dagg.score(WEATHER, ["rain", "sun"], stake=10)
-    assert settlements.to_polars()["payment"].sum() == pytest.approx(
-        float(Decimal(settlements[0].total_owed))
-    )
+    assert settlements.to_polars()["payment"].sum() == pytest.approx(float(settlements[0].total_owed))
     assert dagg.aggregate(WEATHER).to_pandas()["q"].tolist() == ["4/9", "5/9"]
 
 

@@ -68,6 +68,14 @@ def test_payments_are_numbers_unless_digits_would_be_lost(digits, kind, tmp_path
     assert {type(row[header.index("payment")]) for row in rows} == {kind}
 
 
+def test_a_payout_is_numbers_that_show_their_cents(tmp_path):
+    arguments = ["examples/urns.csv", "--samples", "examples/urns.samples.csv", "--budget", "60"]
+    header, *cells = sheet_of(tmp_path, "score", *arguments)["C"]
+    assert header.value == "payment"
+    assert sum(cell.value for cell in cells) == pytest.approx(60)
+    assert {cell.number_format for cell in cells} == {"0.00"}
+
+
 def test_labels_stay_text(tmp_path):
     labels = ["=1+1", "{=A1}", "007", "1/2", "https://example.org", "<r>a & b</r>", "TRUE", "@a"]
     sheet = sheet_of(tmp_path, "pool", stdin=forecasts(labels))

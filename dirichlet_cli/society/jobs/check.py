@@ -1,6 +1,7 @@
 """`dagg check`: every fault of a file."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Unpack
 
 from dirichlet_cli.core.errors import InputError
@@ -27,7 +28,7 @@ def check(society: GivenSociety | Iterable[GivenSociety], **keywords: Unpack[Che
             raise InputError(f"there are {len(inputs):,} files", "check each, or pass --combine to join them")
         [run] = run_check(inputs, call.options)
         [findings] = call.results([Run(run.file, run.results, notes=run.notes)])
-        return findings._replace(faults=[fault_in_keywords(fault, CheckOptions) for fault in findings.faults])
+        return replace(findings, faults=[fault_in_keywords(fault, CheckOptions) for fault in findings.faults])
 
 
 def run_check(

@@ -10,6 +10,7 @@ from dirichlet_cli.core.errors import DaggError, InputError
 from dirichlet_cli.core.job import Progress, Run, no_progress, python_call
 from dirichlet_cli.core.numbers import Number
 from dirichlet_cli.core.wording import quoted
+from dirichlet_cli.output.tabular import Results
 from dirichlet_cli.society.claims import claims_of
 from dirichlet_cli.society.engine import scoring
 from dirichlet_cli.society.engine.logarithms import LogSum, weighted_total
@@ -21,7 +22,7 @@ from dirichlet_cli.society.options import ScoreKeywords, ScoreOptions
 from dirichlet_cli.society.read.objects import GivenSociety, Input, as_input
 from dirichlet_cli.society.read.samples import Samples, read_samples
 from dirichlet_cli.society.results.payout import Payout
-from dirichlet_cli.society.results.settlement import ScoredType, Settlement
+from dirichlet_cli.society.results.settlement import ScoredType, Settlement, SettlementDescription
 from dirichlet_cli.society.scan import scan
 from dirichlet_cli.society.scanned import Goal, Scanned
 from dirichlet_cli.tables.source import FilePath
@@ -32,7 +33,7 @@ _GivenSamples: TypeAlias = Sequence[str] | Mapping[Any, Sequence[str]] | FilePat
 @overload
 def score(
     society: GivenSociety, samples: _GivenSamples, *, budget: None = None, **keywords: Unpack[ScoreKeywords]
-) -> list[Settlement]: ...
+) -> Results[Settlement]: ...
 @overload
 def score(
     society: GivenSociety, samples: _GivenSamples, *, budget: Number, **keywords: Unpack[ScoreKeywords]
@@ -43,7 +44,7 @@ def score(
     *,
     budget: Number | None = None,
     **keywords: Unpack[ScoreKeywords],
-) -> list[Settlement] | Payout:
+) -> Results[Settlement] | Payout:
     """Each society's scores and payments; or, given a budget, each name's part of it.
 
     `samples` is a pair, a file, or a pair for each question or each (question, round).
@@ -51,7 +52,8 @@ def score(
     with python_call(ScoreOptions, {"samples": samples, "budget": budget, **keywords}) as call:
         if budget is not None:
             return call.results([run_payout(as_input(society), call.options)])[0]
-        return call.results([run_score(as_input(society), call.options)])
+        settlements = call.results([run_score(as_input(society), call.options)])
+        return Results(settlements, SettlementDescription.rows_of)
 
 
 def run_score(

@@ -12,6 +12,8 @@ from dirichlet_cli.core.job import Progress, Run, no_progress, progress_of_part,
 from dirichlet_cli.core.labels import Outcomes
 from dirichlet_cli.core.numbers import brief
 from dirichlet_cli.core.wording import counted, listed, quoted
+from dirichlet_cli.output.description import Description
+from dirichlet_cli.output.tabular import Results
 from dirichlet_cli.society.engine import truthfulness
 from dirichlet_cli.society.engine.beliefs import Belief
 from dirichlet_cli.society.engine.recovery import Prior
@@ -19,20 +21,27 @@ from dirichlet_cli.society.engine.scoring import Claim
 from dirichlet_cli.society.jobs.audit import run_audit
 from dirichlet_cli.society.options import VerifyKeywords, VerifyOptions, implied_outcomes
 from dirichlet_cli.society.read.objects import GivenSociety, Input, as_input
+from dirichlet_cli.society.results.audit import AuditDescription
 from dirichlet_cli.society.results.recovery import Recovery
 from dirichlet_cli.society.results.summary import Summary, summed
-from dirichlet_cli.society.results.verdict import Verdict
+from dirichlet_cli.society.results.verdict import Verdict, VerdictDescription
 from dirichlet_cli.society.scan import scan
 from dirichlet_cli.society.scanned import Goal
 
 
-def verify_truthful(society: GivenSociety | None = None, **keywords: Unpack[VerifyKeywords]) -> list[Verdict]:
+def verify_truthful(
+    society: GivenSociety | None = None, **keywords: Unpack[VerifyKeywords]
+) -> Results[Verdict]:
     """Search for a lie that pays: in each society, or else in every type up to `up_to` observations.
 
     Given the `counts` that the types saw, price their reports instead. Each verdict is then an `Audit`.
     """
     with python_call(VerifyOptions, keywords) as call:
-        return call.results([run_verify(None if society is None else as_input(society), call.options)])
+        run = run_verify(None if society is None else as_input(society), call.options)
+        description: type[Description[Any]] = (
+            VerdictDescription if call.options.counts is None else AuditDescription
+        )
+        return Results(call.results([run]), description.rows_of)
 
 
 def run_verify(given: Input | None, options: VerifyOptions, progress: Progress = no_progress) -> Run[Any]:

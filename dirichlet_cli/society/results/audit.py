@@ -66,6 +66,9 @@ class Audit(Verdict):
     outcomes: tuple[str, ...]
     prices: list[PricedReport]
 
+    def _rows(self) -> Rows:
+        return AuditDescription.rows_of([self])
+
 
 class AuditDescription(Description[Audit]):
     def json(self, result: Audit) -> Iterator[JsonLine]:
@@ -85,7 +88,7 @@ class AuditDescription(Description[Audit]):
         columns: dict[str, Kind] = {"question": "text"}
         if any(result.round is not None for result in self.results):
             columns["round"] = "text"
-        columns |= {"type": "text", "regret": "exact", "p_error": "exact", "b_error": "exact"}
+        columns |= {"type": "text", "regret": "decimal", "p_error": "decimal", "b_error": "decimal"}
         rows = (
             Topic(result.question, result.round).json() | _row(each)
             for result in self.results

@@ -19,6 +19,7 @@ from dirichlet_cli.output.description import (
     Title,
     omitted,
 )
+from dirichlet_cli.output.tabular import Tabular
 
 
 class Payee(NamedTuple):
@@ -33,7 +34,7 @@ class Payee(NamedTuple):
 
 
 @dataclass
-class Payout:
+class Payout(Tabular):
     """A budget, spent to the cent."""
 
     file: str
@@ -45,6 +46,9 @@ class Payout:
     people: list[Payee]
     """In order of name."""
 
+    def _rows(self) -> Rows:
+        return PayoutDescription.rows_of([self])
+
 
 class PayoutDescription(Description[Payout]):
     def json(self, result: Payout) -> Iterator[JsonLine]:
@@ -52,7 +56,7 @@ class PayoutDescription(Description[Payout]):
 
     def rows(self) -> Rows:
         lines = (_line(person) for result in self.results for person in result.people)
-        return Rows.of({"name": "text", "score": "exact", "payment": "exact"}, lines)
+        return Rows.of({"name": "text", "score": "decimal", "payment": "decimal"}, lines)
 
     def page(self, width: int) -> Page:
         for result in self.results:

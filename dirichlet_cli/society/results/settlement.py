@@ -1,6 +1,7 @@
 """The result of `dagg score`."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from dirichlet_cli.output.description import (
     Title,
     omitted,
 )
+from dirichlet_cli.output.tabular import Tabular
 from dirichlet_cli.society.heading import Topic
 from dirichlet_cli.society.results.summary import names_of
 
@@ -31,7 +33,8 @@ class ScoredType(NamedTuple):
     """For one agent."""
 
 
-class Settlement(NamedTuple):
+@dataclass(frozen=True)
+class Settlement(Tabular):
     """What a society earned. All amounts are correctly rounded."""
 
     file: str
@@ -44,19 +47,22 @@ class Settlement(NamedTuple):
     worst_payment: Decimal | None
     """The least that any samples could have paid any agent."""
 
+    def _rows(self) -> Rows:
+        return SettlementDescription.rows_of([self])
+
 
 class SettlementDescription(Description[Settlement]):
     def json(self, result: Settlement) -> Iterator[JsonLine]:
         return _lines(result)
 
     def rows(self) -> Rows:
-        columns: dict[str, Kind] = {"name": "text", "score": "exact"}
+        columns: dict[str, Kind] = {"name": "text", "score": "decimal"}
         if any(result.round is not None for result in self.results):
             columns = {"round": "text", **columns}
         if any(result.question is not None for result in self.results):
             columns = {"question": "text", **columns}
         if self._has_payments:
-            columns["payment"] = "exact"
+            columns["payment"] = "decimal"
         return Rows.of(columns, (line for result in self.results for line in _lines(result)))
 
     def page(self, width: int) -> Page:

@@ -19,6 +19,7 @@ from dirichlet_cli.output.description import (
     Rows,
     Sentence,
 )
+from dirichlet_cli.output.tabular import Tabular
 from dirichlet_cli.society.engine.recovery import Report
 from dirichlet_cli.society.engine.rules import Rule
 from dirichlet_cli.society.engine.truthfulness import Counterexample, Searched, TypeVerdict
@@ -28,7 +29,7 @@ _MOST_ROWS = 20
 
 
 @dataclass(kw_only=True)
-class Verdict(Searched):
+class Verdict(Searched, Tabular):
     """Whether a rule makes honesty the best strategy, as far as the lies that were tried can tell."""
 
     rule: Rule
@@ -47,6 +48,9 @@ class Verdict(Searched):
             return False
         return True if self.types and not self.is_price else None
 
+    def _rows(self) -> Rows:
+        return VerdictDescription.rows_of([self])
+
 
 class VerdictDescription(Description[Verdict]):
     def json(self, result: Verdict) -> Iterator[JsonLine]:
@@ -63,9 +67,9 @@ class VerdictDescription(Description[Verdict]):
             "question": "text",
             "round": "text",
             "type": "text",
-            "honest_score": "exact",
+            "honest_score": "decimal",
             "cheapest_lie": "text",
-            "regret": "exact",
+            "regret": "decimal",
         }
         if not any(result.summary and result.summary.round for result in self.results):
             del columns["round"]
