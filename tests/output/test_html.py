@@ -115,7 +115,7 @@ def test_a_panel_report_says_what_moved_and_who_disagrees():
     assert "2 questions · 4 experts · 2 rounds" in text
     # (12 + 5 + 7 + 1) / 42, after (4 + 5 + 4 + 1) / 42.
     assert "a chance of 60%. That is up from 33% in round 1." in text
-    assert "Of the 2 who answered both times, 1 changed their chances." in text
+    assert "Of the 2 who answered both times, 1 changed their chances, none towards" in text
     assert re.search(r"Zelda 20 → 60% .*20 50%", text)
     assert "Xavier – → 70%" in text
     assert "Wanda 40% → –" in text

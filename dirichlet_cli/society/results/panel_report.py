@@ -252,7 +252,8 @@ def _movement(question: Question) -> list[str]:
     if paths:
         moved = [(old, new) for old, new in paths if old != new]
         closer = sum(dist(new, group) < dist(old, group) for old, new in moved)
-        towards = f", {closer:,} of them towards the panel's earlier forecast" if before.result.q else ""
+        some = "none" if not closer else "all" if closer == len(moved) > 1 else f"{closer:,}"
+        towards = f", {some} towards the panel's earlier forecast" if before.result.q else ""
         changed = f"{len(moved):,} changed their chances{towards}" if moved else "none changed their chances"
         sentences.append(f" Of the {len(paths):,} who answered both times, {changed}.")
     if before.has_conflict and not last.has_conflict:
