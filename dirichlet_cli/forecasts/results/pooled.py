@@ -64,7 +64,7 @@ class Pooled(Mapping[str, dict[str, float]], Tabular):
         return len(self.questions)
 
     def __repr__(self) -> str:
-        return f"<Pooled by {self.method}: {len(self):,} questions>"
+        return f"<Pooled by {self.method}: {counted(len(self), 'question')}>"
 
     def _rows(self) -> Rows:
         return PooledDescription.rows_of([self])
