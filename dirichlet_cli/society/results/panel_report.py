@@ -51,7 +51,7 @@ class PanelDescription(AggregateDescription):
         shown = questions[:MOST_ROWS]
         yield Title(["Panel report"], self._sizes(questions))
         if faults := sum(len(run.faults) for run in self.runs):
-            problem = f"The input has {counted(faults, 'fault')}, and the questions or rounds concerned are left out."
+            problem = f"The input has {counted(faults, 'fault')}, so questions or rounds are left out."
             yield Alert("This report is incomplete.", problem)
         yield from self._key(questions)
         if len(questions) > 1:
