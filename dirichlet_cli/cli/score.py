@@ -2,7 +2,6 @@ from dirichlet_cli.cli.arguments import File
 from dirichlet_cli.cli.shell import deliver, inputs, working
 from dirichlet_cli.output.destination import (
     Destination,
-    Format,
     OutputOptions,
 )
 from dirichlet_cli.society.jobs.payout import run_payout
@@ -31,5 +30,5 @@ def score(options: ScoreOptions, output: OutputOptions, file: File = None) -> No
             payout = run_payout(path, options, progress)
         deliver(PayoutDescription([payout]), destination)
     with working() as progress:
-        run = run_score(path, options, progress, with_totals=destination.format is Format.TABLE)
+        run = run_score(path, options, progress, with_totals=destination.shows_page)
     deliver(SettlementDescription([run]), destination)

@@ -1,15 +1,27 @@
 """The result of `dagg check`."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from dirichlet_cli.core.errors import DaggError, RepeatedNameError, UnreachableError
 from dirichlet_cli.core.wording import counted
-from dirichlet_cli.output.description import Description, Facts, JsonLine, Lines, Marked, Page, Rows, Title
+from dirichlet_cli.output.description import (
+    Description,
+    Facts,
+    JsonLine,
+    Lines,
+    Marked,
+    Page,
+    Report,
+    Rows,
+    Title,
+)
+from dirichlet_cli.output.tabular import Tabular
 from dirichlet_cli.society.results.summary import Summary, reading_facts
 
 
-class Findings(NamedTuple):
+@dataclass(frozen=True)
+class Findings(Tabular):
     """Every fault of one file, and its societies that have none."""
 
     file: str
@@ -20,6 +32,9 @@ class Findings(NamedTuple):
     def ok(self) -> bool:
         """Whether every report is well formed, reachable and pinned."""
         return not self.faults and not any(summary.unpinned for summary in self.societies)
+
+    def _rows(self) -> Rows:
+        return FindingsDescription.rows_of([self])
 
 
 class FindingsDescription(Description[Findings]):
@@ -59,6 +74,10 @@ class FindingsDescription(Description[Findings]):
             yield Facts(
                 reading_facts(each for found in self.results for each in found.societies), with_time=True
             )
+
+    def report(self) -> Report:
+        """The faults are on the page already."""
+        return self.page(width=0)
 
 
 def _fields(fault: DaggError) -> dict[str, object]:
