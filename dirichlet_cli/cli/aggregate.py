@@ -8,7 +8,7 @@ from dirichlet_cli.output.destination import (
 )
 from dirichlet_cli.society.jobs.aggregate import run_aggregate
 from dirichlet_cli.society.options import AggregateOptions
-from dirichlet_cli.society.results.aggregate import AggregateDescription
+from dirichlet_cli.society.results.aggregate_description import AggregateDescription
 
 
 def aggregate(options: AggregateOptions, output: PanelOptions, files: Files = None) -> None:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from dirichlet_cli.cli.arguments import File
 from dirichlet_cli.cli.shell import deliver, inputs, working
-from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.output.destination import (
     Destination,
     OutputOptions,
@@ -29,9 +28,7 @@ def verify_truthful(options: VerifyOptions, output: OutputOptions, file: File = 
       dagg verify-truthful examples/weather.json --p 1/2,1/2 --b 3/5 --type radar
       dagg verify-truthful examples/urns.csv --counts examples/urns.counts.csv
     """
-    if file is not None and options.is_given("up_to"):
-        raise InputError("both a file and --up-to were given", "give one of them")
-    has_no_input = options.is_given("up_to") or (file is None and _nothing_is_piped())
+    has_no_input = file is None and (options.is_given("up_to") or _nothing_is_piped())
     path = None if has_no_input else inputs([file], [options.counts])[0]
     destination = Destination.of(output, [path, options.counts])
     with working() as progress:

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypedDict
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import PlainValidator, model_validator
 
 from dirichlet_cli.core import limits
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.job import Flag, Options, Seed, between, whole_number
-from dirichlet_cli.core.numbers import Number, brief, stated
+from dirichlet_cli.core.numbers import brief, stated
 from dirichlet_cli.core.wording import folded, listed, quoted
 from dirichlet_cli.forecasts.engine.settings import LEARNERS, POOLS, WEIGHTED, WORLDS, Settings
-from dirichlet_cli.tables.options import TableKeywords, TableOptions
+from dirichlet_cli.tables.options import TableOptions
 
 _SMALLEST, _NEAREST = Fraction(1, 10**300), Fraction(1, 10**15)
 """As a double, a number must still differ from both ends of its range."""
@@ -316,58 +316,3 @@ class SampleSizeOptions(Options):
                 place="--miss",
             )
         return self
-
-
-# The same options as a Python caller gives them, for type checkers. A test holds them to the models.
-
-BaseRate = Number | Iterable[Number] | Mapping[str, Number]
-
-
-class ReadKeywords(TableKeywords, total=False):
-    where: Mapping[str, object]
-    percent: bool
-    floor: Number | None
-
-
-class PoolKeywords(ReadKeywords, total=False):
-    recency: bool
-    base_rate: BaseRate | None
-    trim: Number | None
-
-
-class LearnKeywords(ReadKeywords, total=False):
-    epsilon: Number | None
-    gamma: Number | None
-
-
-class BacktestKeywords(LearnKeywords, total=False):
-    gap: int | None
-    seed: int
-    forecasters: bool
-    base_rate: BaseRate | None
-    trim: Number | None
-
-
-class WorldKeywords(TypedDict, total=False):
-    signals: int | None
-    outcomes: int | None
-    missing: Number | None
-    gamma: Number | None
-    seed: int
-
-
-class CurveKeywords(WorldKeywords, total=False):
-    forecasters: int | Sequence[int] | None
-    questions: Sequence[int] | None
-    repeats: int
-    epsilon: Number | None
-    floor: Number | None
-
-
-class SampleSizeKeywords(TypedDict, total=False):
-    epsilon: Number
-    delta: Number
-    gamma: Number
-    evenness: Number
-    base_rate: Number
-    miss: Number | None

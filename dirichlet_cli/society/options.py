@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any, ClassVar, Self, TypeAlias, TypedDict
+from typing import Annotated, Any, ClassVar, Self
 
 from gmpy2 import mpq
 from pydantic import PlainValidator, model_validator
@@ -11,18 +11,13 @@ from dirichlet_cli.core import limits
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.job import Flag, Options, Seed, between, whole_number
 from dirichlet_cli.core.labels import Outcomes, by_label, per_outcome
-from dirichlet_cli.core.numbers import Number, Stated, brief, exact, positive, stated, stated_positive
+from dirichlet_cli.core.numbers import Stated, brief, exact, positive, stated, stated_positive
 from dirichlet_cli.core.wording import quoted
 from dirichlet_cli.society.engine.budget import CENTS
 from dirichlet_cli.society.engine.recovery import GivenPrior
 from dirichlet_cli.society.engine.rules import RULES, Rule, rule_named
 from dirichlet_cli.society.models import Setting, validated
-from dirichlet_cli.tables.finding import DataFrame
-from dirichlet_cli.tables.options import TableKeywords, TableOptions
-from dirichlet_cli.tables.source import FilePath
-
-PerOutcome: TypeAlias = Number | Iterable[Number] | Mapping[str, Number]
-"""One number for all, a list, or a dictionary or pandas Series by outcome."""
+from dirichlet_cli.tables.options import TableOptions
 
 
 def _prior(given: object) -> GivenPrior | None:
@@ -248,63 +243,3 @@ def implied_outcomes(prior: GivenPrior) -> Outcomes:
     if isinstance(prior, Mapping):
         return Outcomes(tuple(prior), ordered=True)
     return Outcomes.numbered(len(prior) if isinstance(prior, Sequence) else IMPLIED_OUTCOMES)
-
-
-# The same options as a Python caller gives them, for type checkers. A test holds them to the models.
-
-
-class FileKeywords(TableKeywords, total=False):
-    prior: PerOutcome | None
-    scale: Number | None
-    normalize: bool
-    percent: bool
-
-
-class ReadingKeywords(FileKeywords, total=False):
-    exact: bool
-    rounded_to: int | None
-    relaxed: bool
-    range_level: Number
-
-
-class CheckKeywords(ReadingKeywords, total=False):
-    combine: bool
-
-
-class CombineKeywords(CheckKeywords, total=False):
-    cap: Number | None
-    skip_unreachable: bool
-
-
-class AggregateKeywords(CombineKeywords, total=False):
-    interval: Number | None
-    jobs: int | None
-    scheduler: str | None
-
-
-class VerifyKeywords(ReadingKeywords, total=False):
-    skip_unreachable: bool
-    rule: str | Rule
-    up_to: int
-    deviations: int
-    seed: int
-    p: PerOutcome | None
-    b: Number | None
-    type_name: str | None
-    counts: FilePath | DataFrame | Mapping[str, object] | None
-
-
-class ScoreKeywords(FileKeywords, total=False):
-    rule: str | Rule
-    stake: Number | None
-    base: Number | None
-    precision: int
-
-
-class SimulateKeywords(TypedDict, total=False):
-    outcomes: int | Sequence[str] | None
-    types: int
-    observations: int | tuple[int, int]
-    prior: PerOutcome | None
-    rounded_to: int | None
-    seed: int

@@ -17,10 +17,8 @@ from dirichlet_cli.forecasts.engine.panel import History
 from dirichlet_cli.forecasts.engine.settings import FOR_TWO_OUTCOMES, LEARNERS, POOLS, VETOED
 from dirichlet_cli.forecasts.engine.splits import MOST_FITS, Split, forward_splits, random_splits
 from dirichlet_cli.forecasts.jobs.floors import note_floor, refuse_vetoed
-from dirichlet_cli.forecasts.options import (
-    BacktestKeywords,
-    BacktestOptions,
-)
+from dirichlet_cli.forecasts.keywords import BacktestKeywords
+from dirichlet_cli.forecasts.options import BacktestOptions
 from dirichlet_cli.forecasts.read.base_rate import log_base_rate
 from dirichlet_cli.forecasts.read.history import load_history
 from dirichlet_cli.forecasts.results.backtest import Backtest, BacktestDescription

@@ -14,10 +14,8 @@ from dirichlet_cli.forecasts.engine.methods import check_outcomes
 from dirichlet_cli.forecasts.engine.scores import brier
 from dirichlet_cli.forecasts.engine.settings import VETOED
 from dirichlet_cli.forecasts.jobs.floors import note_floor, refuse_vetoed
-from dirichlet_cli.forecasts.options import (
-    LearnKeywords,
-    LearnOptions,
-)
+from dirichlet_cli.forecasts.keywords import LearnKeywords
+from dirichlet_cli.forecasts.options import LearnOptions
 from dirichlet_cli.forecasts.read.history import load_history
 from dirichlet_cli.forecasts.read.models import read_model
 from dirichlet_cli.forecasts.results.learned import Learned

@@ -13,10 +13,8 @@ from dirichlet_cli.forecasts.engine.curves import Curve, measure
 from dirichlet_cli.forecasts.engine.methods import Failures, check_outcomes
 from dirichlet_cli.forecasts.engine.worlds import RECIPES, World
 from dirichlet_cli.forecasts.jobs.simulate import shaped_world
-from dirichlet_cli.forecasts.options import (
-    CurveKeywords,
-    CurveOptions,
-)
+from dirichlet_cli.forecasts.keywords import CurveKeywords
+from dirichlet_cli.forecasts.options import CurveOptions
 from dirichlet_cli.forecasts.results.curves import CurveDescription
 from dirichlet_cli.output.tabular import Results
 from dirichlet_cli.tables.source import FilePath

@@ -15,10 +15,8 @@ from dirichlet_cli.core.wording import counted, listed, quoted
 from dirichlet_cli.forecasts.engine import pools
 from dirichlet_cli.forecasts.engine.methods import pooled
 from dirichlet_cli.forecasts.jobs.floors import note_floor, refuse_vetoed
-from dirichlet_cli.forecasts.options import (
-    PoolKeywords,
-    PoolOptions,
-)
+from dirichlet_cli.forecasts.keywords import PoolKeywords
+from dirichlet_cli.forecasts.options import PoolOptions
 from dirichlet_cli.forecasts.read.assembly import Forecasts, QuestionGroup
 from dirichlet_cli.forecasts.read.base_rate import log_base_rate
 from dirichlet_cli.forecasts.read.history import load_forecasts

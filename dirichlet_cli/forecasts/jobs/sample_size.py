@@ -4,7 +4,8 @@ from typing import Unpack
 
 from dirichlet_cli.core.job import Run, python_call
 from dirichlet_cli.forecasts.engine.sample_size import Need, Problem, needs
-from dirichlet_cli.forecasts.options import SampleSizeKeywords, SampleSizeOptions
+from dirichlet_cli.forecasts.keywords import SampleSizeKeywords
+from dirichlet_cli.forecasts.options import SampleSizeOptions
 from dirichlet_cli.forecasts.results.sample_sizes import SampleSizes, rows_of_needs
 from dirichlet_cli.output.tabular import Results
 

@@ -9,11 +9,8 @@ from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.job import Progress, Run, no_progress, python_call
 from dirichlet_cli.core.wording import listed
 from dirichlet_cli.forecasts.engine.worlds import RECIPES, Sample, Shape, World, world_of
-from dirichlet_cli.forecasts.options import (
-    HistoryOptions,
-    WorldKeywords,
-    WorldOptions,
-)
+from dirichlet_cli.forecasts.keywords import WorldKeywords
+from dirichlet_cli.forecasts.options import HistoryOptions, WorldOptions
 from dirichlet_cli.forecasts.results.simulated import DrawnHistory, Simulated
 
 _BATCH_CELLS = 1 << 18

@@ -15,9 +15,11 @@ from dirichlet_cli.output.tabular import Results
 from dirichlet_cli.society.engine.bounds import enclose
 from dirichlet_cli.society.engine.rounding import Unpinned
 from dirichlet_cli.society.engine.tally import pooled_posterior
-from dirichlet_cli.society.options import AggregateKeywords, AggregateOptions
+from dirichlet_cli.society.keywords import AggregateKeywords
+from dirichlet_cli.society.options import AggregateOptions
 from dirichlet_cli.society.read.objects import GivenSociety, Input, as_inputs
-from dirichlet_cli.society.results.aggregate import Aggregate, AggregateDescription
+from dirichlet_cli.society.results.aggregate import Aggregate, aggregate_rows
+from dirichlet_cli.society.results.aggregate_description import AggregateDescription
 from dirichlet_cli.society.results.summary import Summed, summed
 from dirichlet_cli.society.scan import Scan, scan
 from dirichlet_cli.society.scanned import Goal, Scanned
@@ -41,7 +43,7 @@ def aggregate_all(
     """The exact q of each question of each input, in order of first appearance."""
     with python_call(AggregateOptions, keywords) as call:
         results = call.results(run_aggregate(as_inputs(societies), call.options))
-        return Results(results, AggregateDescription.rows_of)
+        return Results(results, aggregate_rows)
 
 
 def plot(

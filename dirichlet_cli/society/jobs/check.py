@@ -13,7 +13,8 @@ from dirichlet_cli.core.job import (
     progress_of_part,
     python_call,
 )
-from dirichlet_cli.society.options import CheckKeywords, CheckOptions
+from dirichlet_cli.society.keywords import CheckKeywords
+from dirichlet_cli.society.options import CheckOptions
 from dirichlet_cli.society.read.objects import GivenSociety, Input, as_inputs
 from dirichlet_cli.society.results.findings import Findings
 from dirichlet_cli.society.results.summary import summed

@@ -4,8 +4,9 @@ from typing import Unpack
 
 from dirichlet_cli.core.errors import DaggError
 from dirichlet_cli.core.job import Run, only, python_call
+from dirichlet_cli.society.keywords import FileKeywords
 from dirichlet_cli.society.models import Society, validated
-from dirichlet_cli.society.options import FileKeywords, FileOptions
+from dirichlet_cli.society.options import FileOptions
 from dirichlet_cli.society.read.objects import Input, as_input
 from dirichlet_cli.society.scan import scan
 from dirichlet_cli.society.scanned import Goal, Scanned

@@ -6,7 +6,8 @@ from typing import Unpack
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.core.job import Progress, Run, no_progress, only, python_call
 from dirichlet_cli.output.tabular import Results
-from dirichlet_cli.society.options import CombineKeywords, CombineOptions
+from dirichlet_cli.society.keywords import CombineKeywords
+from dirichlet_cli.society.options import CombineOptions
 from dirichlet_cli.society.read.objects import GivenSociety, Input, as_inputs
 from dirichlet_cli.society.results.recovery import Recovery, RecoveryDescription
 from dirichlet_cli.society.results.summary import summed

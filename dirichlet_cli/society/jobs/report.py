@@ -12,8 +12,9 @@ from dirichlet_cli.society.engine.recovery import Evidence
 from dirichlet_cli.society.engine.roster import Reporter, Roster
 from dirichlet_cli.society.engine.tally import Entry
 from dirichlet_cli.society.heading import Heading
+from dirichlet_cli.society.keywords import PerOutcome
 from dirichlet_cli.society.models import Counts, Type, validated
-from dirichlet_cli.society.options import FileOptions, PerOutcome
+from dirichlet_cli.society.options import FileOptions
 from dirichlet_cli.society.read.objects import Input
 from dirichlet_cli.society.results.files import SocietyFile, types_of
 from dirichlet_cli.society.results.summary import summed

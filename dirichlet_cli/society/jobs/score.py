@@ -17,8 +17,9 @@ from dirichlet_cli.society.engine.logarithms import LogSum, weighted_total
 from dirichlet_cli.society.engine.scoring import Claim, Score
 from dirichlet_cli.society.engine.tally import total_of
 from dirichlet_cli.society.jobs.payout import run_payout
+from dirichlet_cli.society.keywords import ScoreKeywords
 from dirichlet_cli.society.models import labels_of
-from dirichlet_cli.society.options import ScoreKeywords, ScoreOptions
+from dirichlet_cli.society.options import ScoreOptions
 from dirichlet_cli.society.read.objects import GivenSociety, Input, as_input
 from dirichlet_cli.society.read.samples import Samples, read_samples
 from dirichlet_cli.society.results.payout import Payout

@@ -8,8 +8,9 @@ from dirichlet_cli.core.job import Progress, Run, no_progress, python_call
 from dirichlet_cli.society.engine.recovery import Prior
 from dirichlet_cli.society.engine.roster import Reporter, Roster
 from dirichlet_cli.society.heading import Topic
+from dirichlet_cli.society.keywords import SimulateKeywords
 from dirichlet_cli.society.models import Society
-from dirichlet_cli.society.options import SimulateKeywords, SimulateOptions, implied_outcomes
+from dirichlet_cli.society.options import SimulateOptions, implied_outcomes
 from dirichlet_cli.society.results.files import SocietyFile, types_of
 
 

@@ -19,7 +19,8 @@ from dirichlet_cli.society.engine.beliefs import Belief
 from dirichlet_cli.society.engine.recovery import Prior
 from dirichlet_cli.society.engine.scoring import Claim
 from dirichlet_cli.society.jobs.audit import run_audit
-from dirichlet_cli.society.options import VerifyKeywords, VerifyOptions, implied_outcomes
+from dirichlet_cli.society.keywords import VerifyKeywords
+from dirichlet_cli.society.options import VerifyOptions, implied_outcomes
 from dirichlet_cli.society.read.objects import GivenSociety, Input, as_input
 from dirichlet_cli.society.results.audit import AuditDescription
 from dirichlet_cli.society.results.recovery import Recovery
@@ -46,6 +47,8 @@ def verify_truthful(
 
 def run_verify(given: Input | None, options: VerifyOptions, progress: Progress = no_progress) -> Run[Any]:
     """Its results are verdicts. Given counts, each is an `Audit`."""
+    if given is not None and options.is_given("up_to"):
+        raise InputError("both a society and --up-to were given", "give one of them")
     run: Run[Any]
     if options.counts is None:
         run = _every_type(options, progress) if given is None else _types_of(given, options, progress)

@@ -24,7 +24,7 @@ from dirichlet_cli.output.description import (
     messages_of,
     omitted,
 )
-from dirichlet_cli.society.results.aggregate import AggregateDescription
+from dirichlet_cli.society.results.aggregate_description import AggregateDescription
 from dirichlet_cli.society.results.panel_answers import answer_blocks
 from dirichlet_cli.society.results.panel_rounds import Question, Round, questions_of
 from dirichlet_cli.society.results.summary import reading_facts
