@@ -38,7 +38,8 @@ _BETWEEN_DIGITS = re.compile(r"(?<=[0-9])\s+(?=[0-9])")
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+?)(?:\.0*)?")
 _LEADING_ZEROS = re.compile(f"{END}0+")
 _ZERO_DECIMALS = re.compile(rf"\.0+\.*(?={END})")
-_PASSED_OVER = b" \t\n\v\f\r\x1c\x1d\x1e\x1f\"'"
+_PASSED_OVER = b" \t\n\v\f\r\x1c\x1d\x1e\x1f\"'?!"
+_STRAIGHTENED = str.maketrans("‘’“”", "''\"\"")
 # A label may hold commas and equals signs (">=5=1"), and a value a decimal comma.
 _NAMED = re.compile(r"\s*+([^\n]{1,1000}?)(?<!\s)\s*+=\s*+([^,;=\t]++(?:,[0-9]++%?)?)\s*(?:[,;\t]|$)")
 
@@ -56,8 +57,8 @@ def label_in(cell: str) -> str | None:
 
 def plainly(label: str) -> str:
     """The spelling that its lookalikes share. Spaces count only where they keep two numbers apart."""
-    words = _BETWEEN_DIGITS.split(normalize("NFKC", label).casefold())
-    text = " ".join("".join(word.split()) for word in words).rstrip(".")
+    words = _BETWEEN_DIGITS.split(normalize("NFKC", label).casefold().translate(_STRAIGHTENED))
+    text = " ".join("".join(word.split()) for word in words).rstrip(".?!")
     return found[1] if (found := _WHOLE_NUMBER.fullmatch(text)) else text
 
 
@@ -66,6 +67,8 @@ def squeezed(joined: bytes) -> bytes:
     if not joined.isascii():
         text = normalize("NFKC", joined.decode(errors="replace")).casefold()
         joined = "".join(text.split()).encode()
+        for curly in _STRAIGHTENED:
+            joined = joined.replace(chr(curly).encode(), b"")
     joined = (b"\0" + joined).translate(bytes(range(256)).lower(), _PASSED_OVER)
     if b"\x000" in joined or b".0" in joined:
         joined = _LEADING_ZEROS.sub(END, _ZERO_DECIMALS.sub("", joined.decode())).encode()
@@ -81,7 +84,7 @@ def joined(labels: Iterable[str]) -> bytes:
 
 
 def lookalikes(labels: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Pairs that differ only in letter case or width, spacing, a last full stop, or the zeros of a number."""
+    """Pairs that differ only in letter case or width, spacing, quotes, last marks or a number's zeros."""
     labels = list(labels)
     # One look at them all nearly always shows that there are none.
     if len(set(squeezed(joined(labels)).split(b"\0")[:-1])) == len(labels):

@@ -1,7 +1,6 @@
 """`--combine`: the types of several files, or of several lines of JSON, as one society for each question."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,6 +17,7 @@ from dirichlet_cli.society.options import CombineOptions
 from dirichlet_cli.society.read.objects import Input
 from dirichlet_cli.society.scan import Scan, scan
 from dirichlet_cli.society.scanned import Goal, Scanned
+from dirichlet_cli.society.scanned_file import nothing_answered
 from dirichlet_cli.tables.source import STANDARD_INPUT, name_of
 
 _POSITIONS = 1 << 48
@@ -71,10 +71,12 @@ def combined(
     parts: list[Scanned] = []
     name_columns = []
     spoiled: set[str | None] = set()
-    shards = list(shards)
-    if "name" not in options.ignore:
-        _name_forms(inputs, shards)
-    for shard in shards:
+    asked: dict[Topic, None] = {}
+    for shard, sender in zip(shards, _senders(inputs), strict=True):
+        if sender and "name" not in options.ignore and _is_one_unnamed_type(shard):
+            for part in shard.sound:
+                part.name_only_type(sender)
+        asked |= dict.fromkeys(shard.file.asked() if shard.file else ())
         run.absorb(shard.run)
         parts += shard.sound
         name_columns += shard.file.name_columns if shard.file else []
@@ -99,21 +101,23 @@ def combined(
         run.faults.append(stray)
     if stray or None in spoiled:
         return run, []
-    return run, [whole for topic, whole in wholes.items() if topic.question not in spoiled]
+    if not wholes and not run.faults:
+        run.faults.append(nothing_answered().at(run.file))
+    return run, [wholes[topic] for topic in asked if topic in wholes and topic.question not in spoiled]
 
 
-def _name_forms(inputs: Sequence[Input], shards: Sequence[Scan]) -> None:
-    """A file that holds one unnamed type gives it its name, or its whole path where that would mislead."""
-    forms = [
-        (part, name_of(given), Path(name_of(given).removesuffix(".gz")).stem)
-        for given, shard in zip(inputs, shards, strict=True)
-        if isinstance(given, str | os.PathLike) and given != STANDARD_INPUT and _is_one_unnamed_type(shard)
-        for part in shard.sound
+def _senders(inputs: Sequence[Input]) -> list[str | None]:
+    """Who may have sent each file: its name, or its whole path if the name tells nothing."""
+    paths = [
+        name_of(each) if isinstance(each, str | os.PathLike) and each != STANDARD_INPUT else None
+        for each in inputs
     ]
-    uses = Counter((part.topic, plainly(stem)) for part, _, stem in forms)
-    shared = {stem for (_, stem), count in uses.items() if count > 1}
-    for part, path, stem in forms:
-        part.name_only_type(path if plainly(stem) in shared or names_a_total(stem) else stem)
+    stems = [path and Path(path.removesuffix(".gz")).stem for path in paths]
+    are_all_alike = len({plainly(stem) for stem in stems if stem}) == 1 < len(set(paths) - {None})
+    return [
+        path if are_all_alike or names_a_total(stem) else stem
+        for path, stem in zip(paths, stems, strict=True)
+    ]
 
 
 def _is_one_unnamed_type(shard: Scan) -> bool:
@@ -155,7 +159,9 @@ def _agreed_order(first: Heading, other: Heading) -> Sequence[int]:
         order = first.outcomes.arrange({label: index for index, label in enumerate(other.outcomes.labels)})
     except InputError:
         problem = f"its outcomes are {other.outcomes}, but those of {first.place} are {first.outcomes}"
-        raise InputError(problem, "give every file the same outcomes, by name") from None
+        raise InputError(
+            problem, "give every file the same outcomes, by name, with 0 for one that has no chance"
+        ) from None
     if tuple(other.prior.values[index] for index in order) != first.prior.values:
         own, theirs = (each.prior.written(each.outcomes.labels) for each in (other, first))
         remedy = "reports made under different priors can be joined as counts: see `dagg recover`"

@@ -109,7 +109,8 @@ def _clash(name: str, earlier: str, earlier_place: str) -> InputError:
         return lookalike_fault("name", name, earlier, earlier_place)
     return RepeatedNameError(
         "the name is repeated, so the type would count twice",
-        "keep one report; if they are different agents, rename them or pass --ignore name",
+        "keep one report, or give each its own round; "
+        "if they are different agents, rename them or pass --ignore name",
         (f"it is also at {earlier_place}",),
     )
 

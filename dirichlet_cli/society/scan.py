@@ -90,8 +90,8 @@ def scan(
                     file = _read(reader, source, file, run, progress)
                     if not is_shard or reader.remarks.trusts_the_order:
                         file.check_labels()
-                    if not reader.remarks.trusts_the_order or file.is_regular:
-                        return Scan(run, file.sound(reader.remarks, run), file)
+                    if not reader.remarks.trusts_the_order or file.is_regular(reader.remarks):
+                        return Scan(run, file.sound(reader.remarks, run, is_shard), file)
             raise AssertionError("the last reader takes rows in any order")
     except DaggError as error:
         run.faults.append(error.at(run.file))

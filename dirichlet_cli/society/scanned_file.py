@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
 
 from dirichlet_cli.core.errors import DaggError, InputError
@@ -17,7 +17,7 @@ from dirichlet_cli.society.engine.tally import Entry
 from dirichlet_cli.society.heading import Heading, Topic
 from dirichlet_cli.society.names import label_faults
 from dirichlet_cli.society.options import ScanOptions
-from dirichlet_cli.society.read.records import Remarks
+from dirichlet_cli.society.read.records import Remarks, Unanswered
 from dirichlet_cli.society.scanned import Goal, Scanned, Written
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ class ScannedFile:
         """The names of the types that the screen took, and the societies that their numbers stand for."""
         self.spoiled: set[str | None] = set()
         """The questions that have a fault. None stands for a fault that may be any question's."""
+        self.unanswered: dict[int, Unanswered] = {}
         self._societies: dict[tuple[Heading, Topic], Scanned] = {}
         self.fault_count = 0
 
@@ -95,28 +96,37 @@ class ScannedFile:
         society.fault_count += 1
         self.fault_count += 1
 
-    @property
-    def is_regular(self) -> bool:
-        """Whether each question has one set of outcomes, and the only faults are unreachable reports."""
-        topics = {society.topic for society in self._societies.values()}
+    def is_regular(self, remarks: Remarks) -> bool:
+        """Whether each question has one heading, and the only faults are unreachable reports."""
+        headings = {society.topic: society.heading for society in self._societies.values()}
         faults = (fault for society in self._societies.values() for _, fault in society.faults)
-        return len(topics) == len(self._societies) and all(isinstance(fault, Written) for fault in faults)
+        return (
+            len(headings) == len(self._societies)
+            and all(
+                headings.get(each.topic, each.heading) is each.heading for each in remarks.unanswered.values()
+            )
+            and all(isinstance(fault, Written) for fault in faults)
+        )
 
     def check_labels(self) -> None:
         societies = self._in_order()
         for society, position, fault in label_faults(societies, self.name_columns, self.options.exact_labels):
             self.refuse(society, position, fault)
 
-    def sound(self, remarks: Remarks, run: Run[Any]) -> list[Scanned]:
+    def sound(self, remarks: Remarks, run: Run[Any], is_shard: bool) -> list[Scanned]:
         """The societies without a fault. The others' faults, and the reader's remarks, go into the run."""
-        if not self._societies and not remarks.broken:
-            if remarks.unanswered:
-                raise InputError("every question is left blank", "fill in p and the confidence")
-            raise InputError("there are no types below the header", "add a row for each type")
+        self.unanswered = dict(sorted(remarks.unanswered.items()))
+        # One blank form among several is only someone who skipped every question.
+        if not self._societies and not remarks.broken and not (is_shard and self.unanswered):
+            raise (
+                nothing_answered()
+                if self.unanswered
+                else InputError("there are no types below the header", "add a row for each type")
+            )
         run.note(remarks.notes)
-        if remarks.unanswered:
-            first = self._in_order()[0].heading.where(min(remarks.unanswered))
-            run.note([f"left out {counted(len(remarks.unanswered), 'blank answer')}, the first at {first}"])
+        if self.unanswered:
+            first = next(iter(self.unanswered.values())).place
+            run.note([f"left out {counted(len(self.unanswered), 'blank answer')}, the first at {first}"])
         run.faults += remarks.broken.values()
         if remarks.broken:
             self.spoiled.add(None)
@@ -136,7 +146,16 @@ class ScannedFile:
                     sound.append(society)
                     continue
                 self.spoiled.add(society.question)
+        if self.unanswered:
+            order = {topic: number for number, topic in enumerate(self.asked())}
+            sound.sort(key=lambda society: order[society.topic])
         return sound
+
+    def asked(self) -> list[Topic]:
+        """In order of first appearance, answered there or not."""
+        firsts = [((each.heading.index, each.first), each.topic) for each in self._societies.values()]
+        firsts += (((0, line), each.topic) for line, each in self.unanswered.items())
+        return list(dict.fromkeys(topic for _, topic in sorted(firsts, key=itemgetter(0))))
 
     def _refuse_strays(self, societies: Sequence[Scanned], kind: str) -> bool:
         """A type without a question, or without a round, might belong to any, so none can be trusted."""
@@ -174,6 +193,10 @@ class ScannedFile:
 
     def _in_order(self) -> list[Scanned]:
         return sorted(self._societies.values(), key=attrgetter("heading.index", "first"))
+
+
+def nothing_answered() -> InputError:
+    return InputError("every question is left blank", "fill in p and the confidence")
 
 
 def _several_with_one(societies: Sequence[Scanned], key: str) -> list[list[Scanned]]:

@@ -247,13 +247,17 @@ LONG = "question,name,outcome,p,n\nq,x,a,.5,4\nq,x,b,.5,4\n"
             'line 6, question "q", type "x": it has a second p',
         ),
         (LONG + "q,y,a,.5,4\nq,y,b,half,4\n", 'line 5, question "q", type "y", p: "half" is not a number'),
-        (LONG + "q,y,a,.5,4\nq,y,b,.4,4\n", "p sums to 9/10"),
+        (LONG + "q,y,a,.5,4\nq,y,b,.4,4\n", "p sums to 90%"),
         (LONG + "q,y,a,60,4\nq,y,b,40,4\n", "--percent"),
         (LONG + "q,y,a,1.1,4\nq,y,b,-.1,4\n", "-1/10 is not a probability"),
         (LONG + "q,y,a,.5,4\n,y,b,.5,4\n", "line 5: the question is blank"),
         (LONG + "q,,a,.5,4\nq,,b,.5,4\n", "line 4: the name is blank"),
+        (LONG + 'q,"",a,.5,4\nq,"",b,.5,4\n', "the name is blank"),
+        (LONG + "q,y,a,,\nq,y,b,,\nq,y,c,,\n", 'it has no row for "c"'),
+        ("name,outcome,p,n,prior\nx,,.3,10,1\ny,yes,.3,10,5\n", "yes has two priors"),
+        ("# prior: 3\nname,outcome,p,n,prior\nx,a,.3,10,1\nx,b,.7,10,1\n", "the two priors differ"),
         (LONG + "q,x,,1,4\n", "totals row"),
-        (LONG + "q,x,Total,1,4\n", "p sums to 2"),
+        (LONG + "q,x,Total,1,4\n", "p sums to 200%"),
         ("name,p,n\nx,.5,-1\n", "not a number of cases"),
         ("name,p,n\nx,.5,80%\n", "not a number of cases"),
         ("name,p,n\nx,80,5\n", "--percent"),
@@ -339,3 +343,63 @@ def test_relaxed_points_to_n():
     assert outside.results[0].q[0] == Fraction(34, 1220)
     assert "give n in place of b" in outside.notes[0]
     assert not run("p,b\n0.3,0.6\n0.6,0.55\n", prior=1, relaxed=True).notes
+
+
+def forms(folder, **texts):
+    for name, rows in texts.items():
+        (path := folder / f"{name.replace('_', '/')}.csv").parent.mkdir(exist_ok=True)
+        path.write_text("# prior: 1\nquestion,round,p,n\n" + rows)
+        yield path
+
+
+def test_a_form_that_keeps_its_old_round_does_not_count_twice(tmp_path):
+    paths = list(forms(tmp_path, one_x="q,1,.9,10", one_y="q,1,.5,10", two_x="q,1,.8,10", two_y="q,2,.6,10"))
+    with pytest.raises(api.InputError, match="its own round"):
+        api.aggregate_all(paths, combine=True)
+    alike = list(forms(tmp_path, north_form="q,1,.9,10", south_form="q,1,.5,10"))
+    assert api.aggregate(alike, combine=True).q[0] == Fraction(15, 22)
+
+
+def test_questions_keep_the_forms_order_whoever_skips_them(tmp_path):
+    paths = forms(tmp_path, blank="a,1,,\nb,1,,", x="a,1,,\nb,1,.5,4", y="b,1,.5,4\na,1,.5,4")
+    done = dagg("aggregate", *paths, "--combine", "--scale", 2, "--format", "csv")
+    assert (done.returncode, [line[0] for line in done.stdout.splitlines()[1::2]]) == (0, ["a", "b"])
+    assert "the scale is 2, but only 1 answered" in done.stderr
+    assert "every question is left blank" in dagg("aggregate", tmp_path / "blank.csv", "--combine").stderr
+
+
+@both_paths
+@pytest.mark.parametrize(
+    ("one", "other"), [("Rain?", "Rain"), ("summer's rain", "summer’s rain"), ("Go!", "go.")]
+)
+def test_a_question_does_not_split_over_its_punctuation(one, other, large):
+    assert "looks like" in str(fault_of(f"question,p,n\n{one},.5,4\n{other},.5,4\n", large, prior=1))
+    assert "looks like" in str(fault_of(f"name,p,n\n{one},.5,4\n{other},.5,4\n", large, prior=1))
+
+
+@both_paths
+def test_a_long_table_may_drop_its_names(large):
+    result = result_of(LONG + "q,y,a,1,4\nq,y,b,0,4\n", large, prior=1, ignore="name")
+    assert (result.alpha, result.largest.name) == ((7, 3), None)
+
+
+@pytest.mark.parametrize("asked", ["question", "round"])
+def test_someone_who_skipped_everything_still_shares_the_budget(asked):
+    reports = f"{asked},name,p,b\n1,x,.8,.7\n1,y,.4,.6\n1,z,,\n1,Total,,\n"
+    paid = json_lines("score", "--samples", "yes,yes", "--budget", 600, stdin=reports)
+    assert [each["payment"] for each in paid] == ["313.50", "260.25", "26.25"]
+
+
+@both_paths
+def test_someone_who_skips_may_still_give_the_prior_or_have_a_weight(large):
+    done = run("name,outcome,p,n,prior\nb,x,,,5\nb,y,,,2\na,x,.3,10,\na,y,.7,10,\n", large)
+    assert (done.results[0].q[0], len(done.notes)) == (Fraction(8, 17), 1)
+    assert result_of("question,name,agents,p,n\nq,a,2,.3,10\nq,b,3,,\n", large, prior=1).alpha == (7, 15)
+
+
+def test_a_copied_range_does_not_depend_on_the_order_of_its_rows():
+    rows = ["a,x,.3,.2,.4\n", "a,y,.7,.2,.4\n"]
+    one, other = (
+        result_of("name,outcome,p,low,high\n" + "".join(each), prior=1) for each in (rows, rows[::-1])
+    )
+    assert one.q == other.q[::-1]

@@ -5,6 +5,7 @@ from math import ceil, floor, log10
 
 from dirichlet_cli.core.wording import shortened
 from dirichlet_cli.forecasts.engine.backtest import Bin, Standing
+from dirichlet_cli.forecasts.engine.skill import LEVEL
 from dirichlet_cli.output.description import (
     MOST_ROWS,
     Calibration,
@@ -26,7 +27,7 @@ _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "no clear differenc
 
 def standings_listing(standings: Sequence[Standing], kind: str, width: int) -> Listing:
     is_method = kind == "method"
-    headers = ("Brier", "log" if is_method else "coverage", "skill", "95% interval")
+    headers = ("Brier", "log" if is_method else "coverage", "skill", f"{LEVEL:.0%} interval")
     columns = [PageColumn(kind, "text"), *map(PageColumn, headers)]
     if width >= _WIDTH_FOR_VERDICTS:
         columns.append(PageColumn("", "word"))
@@ -70,7 +71,8 @@ def skill_blocks(standings: Sequence[Standing], kind: str) -> Report:
     )
     key = (
         "Skill is how far the Brier score is below that of the plain mean of the forecasts, so further right "
-        "is better. The band is a 95% interval: where it crosses the mean, the difference may be luck."
+        f"is better. The band is a {LEVEL:.0%} interval: where it crosses the mean, "
+        "the difference may be luck."
     )
     if kind == "forecaster":
         key += " Coverage is the share of the questions that a forecaster answered, and is scored on."

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dirichlet_cli.forecasts.engine.backtest import Bin, Standing
+from dirichlet_cli.forecasts.engine.skill import LEVEL
 from dirichlet_cli.output.figures import FAINT, INK, WARNING, caption, figure
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def _draw_skill(axes: "Axes", standings: Sequence[Standing]) -> None:
     axes.axvline(0, color="black", linewidth=0.8, zorder=1)
     axes.set_yticks(range(len(standings)), [each.name for each in standings])
     axes.set_xlim(left=left)
-    axes.set(ylim=(len(standings) - 0.4, -0.8), title="Skill, with 95% intervals")
+    axes.set(ylim=(len(standings) - 0.4, -0.8), title=f"Skill, with {LEVEL:.0%} intervals")
     axes.set_xlabel("% by which the Brier score is below the mean's")
     axes.grid(axis="x")
 

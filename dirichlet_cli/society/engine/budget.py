@@ -16,7 +16,7 @@ CENTS = 100
 
 def merit(scores: Sequence[mpq], questions: int) -> mpq:
     """u, from a person's Brier scores, which lie between −2 and 2. A question without one counts 0."""
-    return (total_of(scores) + 2 * len(scores)) / (4 * questions)
+    return (total_of([*scores, mpq(0)]) + 2 * len(scores)) / (4 * questions)
 
 
 def dues(merits: Mapping[str, mpq], budget: mpq) -> dict[str, mpq]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from gmpy2 import mpq
 
 from dirichlet_cli.core.errors import InputError
-from dirichlet_cli.core.numbers import SUM_TOLERANCE, Stated, approximate, brief
+from dirichlet_cli.core.numbers import SUM_TOLERANCE, Stated, approximate, as_percent, brief
 from dirichlet_cli.society.engine.recovery import Evidence, over_one_denominator
 
 _NARROWEST = mpq(1, 20)
@@ -30,7 +30,9 @@ def as_if_seen(p: Sequence[Stated], n: mpq) -> Evidence:
         remedy = f"make p sum to 1, to within {approximate(SUM_TOLERANCE)}"
         if abs(total - 100 * whole) <= SUM_TOLERANCE * 100 * whole:
             remedy = "write percentages with a % sign, or pass --percent"
-        raise InputError(f"p sums to {brief(mpq(total, whole))}, not 1", remedy)
+        if abs(100 * total - whole) <= SUM_TOLERANCE * whole:
+            remedy = "--percent reads 0.6 as 0.6%: leave it out, and give each percentage a % sign"
+        raise InputError(f"p sums to {as_percent(mpq(total, whole))}, not 100%", remedy)
     per_share = n / total
     return Evidence([per_share.numerator * share for share in shares], per_share.denominator)
 

@@ -52,6 +52,10 @@ class Prior:
         return isinstance(other, Prior) and self.values == other.values
 
     def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
         return hash(self.values)
 
     def __repr__(self) -> str:

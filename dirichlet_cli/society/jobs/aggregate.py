@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 from dirichlet_cli.core.errors import DaggError, InputError
 from dirichlet_cli.core.job import Progress, Run, no_progress, only, progress_of_part, python_call
-from dirichlet_cli.core.numbers import to_float
+from dirichlet_cli.core.numbers import brief, to_float
 from dirichlet_cli.output.tabular import Results
 from dirichlet_cli.society.engine.bounds import enclose
 from dirichlet_cli.society.engine.rounding import Unpinned
@@ -139,7 +139,12 @@ def _finished(
         if answers := society.scanned.answers:
             per_weight = to_float(society.agents_per_weight)
             result.answers = [each._replace(agents=each.agents * per_weight) for each in answers]
-        if options.relaxed and _lies_outside_every_report(result, society):
+        if society.summary.stated and society.scanned.weighting is None and society.agents_per_weight > 1:
+            run.notes.append(
+                f"{society.scanned.place}: the scale is {brief(society.summary.scale)}, but only "
+                f"{society.summary.types:,} answered, so each counts more than once"
+            )
+        if society.summary.status == "relaxed" and _lies_outside_every_report(result, society):
             run.notes.append(
                 f"{society.scanned.place}: q lies outside all the reports, since --relaxed takes the prior "
                 "out of each; for people's own estimates, give n in place of b"

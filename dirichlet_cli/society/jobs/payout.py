@@ -1,14 +1,14 @@
 """`dagg score --budget`: one payment for each name, over all questions and rounds."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from gmpy2 import mpq, mpz
 
 from dirichlet_cli.core.errors import DaggError, InputError
 from dirichlet_cli.core.job import Progress, Run, no_progress
-from dirichlet_cli.core.labels import lookalike_fault, lookalikes
+from dirichlet_cli.core.labels import lookalike_fault, lookalikes, names_a_total
 from dirichlet_cli.core.wording import counted, listed, quoted
 from dirichlet_cli.society.claims import claims_of
 from dirichlet_cli.society.engine import scoring
@@ -27,11 +27,18 @@ def run_payout(given: Input, options: ScoreOptions, progress: Progress = no_prog
     budget = options.budget
     assert budget is not None
     samples = read_samples(options.samples, options)
-    run, societies, _ = scan(given, options, Goal.REPORTS, progress)
+    run, societies, file = scan(given, options, Goal.REPORTS, progress)
     asked = {society.topic for society in societies}
     samples.require_rounds(asked)
-    run.faults += _name_faults(societies, options.exact_labels)
+    # Someone who skipped every question still has a share.
+    silent = {
+        each.name: f"{run.file}, {each.place}"
+        for each in (file.unanswered.values() if file else ())
+        if each.name and not names_a_total(each.name)
+    }
+    run.faults += _name_faults(societies, silent, options.exact_labels)
     scores = _scores_by_name(societies, samples, run)
+    scores |= {name: [] for name in silent if name not in scores}
     if not run.faults and len(scores) == 1:
         problem = "there is only one person, who would get the whole budget whatever they reported"
         run.faults.append(InputError(problem, "pay by --stake in place of --budget", place=run.file))
@@ -66,15 +73,20 @@ def _scores_by_name(societies: Sequence[Scanned], samples: Samples, run: Run[Pay
     return scores
 
 
-def _name_faults(societies: Sequence[Scanned], exact_labels: bool) -> Iterator[InputError]:
+def _name_faults(
+    societies: Sequence[Scanned], silent: Mapping[str, str], exact_labels: bool
+) -> Iterator[InputError]:
     """Each name must be one person, with one spelling, and one report at most for a question and round."""
-    first: dict[str, tuple[Scanned, int]] = {}
+    first: dict[str, str] = {}
     answered: set[tuple[Topic, str]] = set()
     for society in societies:
         for report in society.reports:
             name = report.name
             if name is None:
-                fault = InputError("the type has no name, and a budget is paid by name", "name every type")
+                fault = InputError(
+                    "the type has no name, and a budget is paid by name",
+                    "name every type, or pass --column name=HEADER",
+                )
             elif society.weighting == "mass" or report.weight != 1:
                 fault = InputError(
                     f"a budget pays each name as one person, but {quoted(name)} is weighed by its "
@@ -88,13 +100,14 @@ def _name_faults(societies: Sequence[Scanned], exact_labels: bool) -> Iterator[I
                 )
             else:
                 answered.add((society.topic, name))
-                first.setdefault(name, (society, report.position))
+                if name not in first:
+                    first[name] = society.place_of(report.position)
                 continue
             yield fault.at(society.place_of(report.position))
             break
+    first |= {name: place for name, place in silent.items() if name not in first}
     for earlier, name in () if exact_labels else lookalikes(first):
-        earlier_place, place = (Scanned.place_of(*first[each]) for each in (earlier, name))
-        yield lookalike_fault("name", name, earlier, earlier_place).at(place)
+        yield lookalike_fault("name", name, earlier, first[earlier]).at(first[name])
 
 
 def _money(cents: mpz) -> Decimal:

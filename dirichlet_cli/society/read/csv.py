@@ -54,8 +54,8 @@ class CsvReader:
         if (read := self.fields.read(row)) is None:
             return None
         fields, fault = read
-        if fault is None and self.fields.has_no_numbers(row):
-            self.remarks.unanswered.add(row.line)
+        if fault is None and self.fields.is_unanswered(row):
+            self.fields.skip(row.line, fields)
             return None
         try:
             if fault is None:

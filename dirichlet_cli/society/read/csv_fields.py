@@ -1,6 +1,7 @@
 """What every table of societies or counts has: a header, settings above it, and rows of fields."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,11 +12,19 @@ from gmpy2 import mpq
 from dirichlet_cli.core.errors import DaggError, InputError
 from dirichlet_cli.core.labels import Outcomes, label_in, per_outcome
 from dirichlet_cli.core.wording import folded, quoted
-from dirichlet_cli.society.engine.recovery import GivenPrior
+from dirichlet_cli.society.engine.recovery import GivenPrior, Prior
 from dirichlet_cli.society.heading import Heading, Overrides, Topic
 from dirichlet_cli.society.models import Setting, validated
 from dirichlet_cli.society.read import unknown
-from dirichlet_cli.society.read.records import CONFIDENCE, LABELS, REPORTS, WEIGHTS, Remarks, with_whole_types
+from dirichlet_cli.society.read.records import (
+    CONFIDENCE,
+    LABELS,
+    REPORTS,
+    WEIGHTS,
+    Remarks,
+    Unanswered,
+    with_whole_types,
+)
 from dirichlet_cli.society.read.shares import YES_OR_NO
 from dirichlet_cli.society.read.unknown import SETTINGS
 from dirichlet_cli.tables.csv_text import CsvText, Row, loose_cells
@@ -31,11 +40,13 @@ class CsvFields:
 
     def __init__(self, text: CsvText, overrides: Overrides, ignore: Collection[str], percent: bool) -> None:
         self.text, self.remarks, self._overrides, self._ignore = text, Remarks(), overrides, ignore
-        self.places, self.percent = text.source.places, percent
+        self.places, self.percent, self.drops_names = text.source.places, percent, "name" in ignore
         try:
             self.header = text.layout.resolve(text.names, ignore)
             self.is_long = "outcome" in self.header.fields and not self.header.outcomes
-            if not self.is_long:
+            if self.is_long:  # only its name holds a type's rows together
+                self.header = text.layout.resolve(text.names, set(ignore) - {"name"})
+            else:
                 self.header = with_whole_types(text.layout).resolve(text.names, ignore)
             text.layout.absent_from(self.header)
             if self.header.fields.keys() >= set(WEIGHTS):
@@ -46,6 +57,7 @@ class CsvFields:
             raise error.at(self.places.of(text.header_line)) from None
         self._numeric = [index for field, index in self.header.fields.items() if field not in LABELS]
         self._numeric += self.header.outcomes.values()
+        self._answer = set(self._numeric).difference(map(self.header.fields.get, WEIGHTS))
         vector = text.layout.numbers[0]
         self._columns = self.header.fields | {
             f"{vector} of {quoted(label)}": index for label, index in self.header.outcomes.items()
@@ -55,6 +67,16 @@ class CsvFields:
         if self.header.unknown:
             self._check_unknown([*self.header.fields, *settings])
         self._setting = validated(Setting, settings)
+        self._given_prior, self._prior_above = (
+            _SharedPrior(overrides.prior),
+            _SharedPrior(self._setting.prior),
+        )
+        self._first_notes = dict(self.remarks.notes)
+
+    def forget_rows(self) -> None:
+        """For a reader that starts where another gave up."""
+        self._headings.clear()
+        self.remarks = Remarks(dict(self._first_notes))
 
     def heading(
         self,
@@ -67,13 +89,18 @@ class CsvFields:
         """The same object for the same arguments. A prior may name more than a question's own outcomes."""
         key = outcomes, tuple(prior.items()) if isinstance(prior, Mapping) else prior, is_yes_or_no
         if key not in self._headings:
-            overrides, prior = self._overrides, prior or self._setting.prior or self._assumed_prior()
+            overrides = self._overrides
+            above: GivenPrior | None = self._setting.prior
             if are_own:
-                overrides, prior = (
-                    replace(overrides, prior=_for(outcomes, overrides.prior)),
-                    _for(outcomes, prior),
+                overrides = replace(overrides, prior=self._given_prior.over(outcomes))
+                above = self._prior_above.over(outcomes)
+            if prior and above and Prior.over(outcomes, prior) != Prior.over(outcomes, above):
+                raise InputError(
+                    "the two priors differ: the column's, and the one above the header", "keep one of them"
                 )
-            setting = self._setting.model_copy(update={"prior": prior})
+            setting = self._setting.model_copy(
+                update={"prior": prior or (self._assumed_prior() if above is None else above)}
+            )
             heading = overrides.heading(0, self.text.source.name, self.places, outcomes, setting)
             self._headings.setdefault(key, replace(heading, columns=self._columns, is_yes_or_no=is_yes_or_no))
         return self._headings[key]
@@ -104,7 +131,8 @@ class CsvFields:
             return None
         is_cut_short = len(cells) < text.width
         cells += [""] * (text.width - len(cells))
-        if self.has_no_numbers(row) and (is_cut_short or not self._is_unanswered(cells)):
+        has_numbers = any(cells[index].strip() for index in self._numeric)
+        if not has_numbers and (is_cut_short or not self._says_who_was_asked(cells)):
             shown = quoted(text.separator.join(cells).strip(text.separator))
             return {}, InputError(
                 f"the row {shown} has no numbers", "complete it, delete it, or start it with #"
@@ -120,15 +148,22 @@ class CsvFields:
                 return fields, error.at(field)
         return fields, None
 
-    def has_no_numbers(self, row: Row) -> bool:
-        return not any(row.cells[index].strip() for index in self._numeric)
+    def is_unanswered(self, row: Row) -> bool:
+        """A form may have its weights filled in already."""
+        return not any(row.cells[index].strip() for index in self._answer) and self._says_who_was_asked(
+            row.cells
+        )
 
-    def _is_unanswered(self, cells: Sequence[str]) -> bool:
-        """A row of a form that was left blank still says who was asked what."""
+    def _says_who_was_asked(self, cells: Sequence[str]) -> bool:
         known = self.header.fields
-        labels = [cells[known[field]].strip() for field in ("question", "name") if field in known]
-        is_form = self.text.layout.kind == REPORTS.kind and (self.is_long or "question" in known)
-        return is_form and all(labels)
+        labels = [cells[known[field]].strip() for field in ("question", "round", "name") if field in known]
+        # Beside only a name, such a row might as well be a remark.
+        is_form = self.is_long or "question" in known or "round" in known
+        return self.text.layout.kind == REPORTS.kind and is_form and all(labels)
+
+    def skip(self, line: int, fields: Mapping[str, Any], heading: Heading | None = None) -> None:
+        topic = self.for_faults.topic_of(fields.get("question"), fields.get("round"))
+        self.remarks.unanswered[line] = Unanswered(self.places.of(line), topic, fields.get("name"), heading)
 
     def _late_setting(self, row: Row) -> InputError | None:
         found = _assignment(row.cells, self.text.separator) if row.commented else None
@@ -208,11 +243,23 @@ class CsvFields:
                 self.remarks.notes[f"ignored the unnamed column {index + 1}"] = None
 
 
-def _for(outcomes: Outcomes, prior: GivenPrior | None) -> GivenPrior | None:
-    if not isinstance(prior, Mapping):
-        return prior
-    wanted = set(map(folded, outcomes.labels))
-    return {label: value for label, value in prior.items() if folded(label) in wanted}
+class _SharedPrior:
+    """One that may name the outcomes of many questions."""
+
+    def __init__(self, prior: GivenPrior | None) -> None:
+        self._prior = prior
+        self._labels: defaultdict[str, list[str]] = defaultdict(list)
+        for label in prior if isinstance(prior, Mapping) else ():
+            self._labels[folded(label)].append(label)
+
+    def over(self, outcomes: Outcomes) -> GivenPrior | None:
+        if not isinstance(self._prior, Mapping):
+            return self._prior
+        return {
+            label: self._prior[label]
+            for outcome in outcomes.labels
+            for label in self._labels[folded(outcome)]
+        }
 
 
 def _assignment(cells: Sequence[str], separator: str) -> tuple[str, str] | None:

@@ -73,11 +73,12 @@ class LongCountsReader:
         yield self
 
     def records(self) -> Iterator[Record]:
+        dropped = {"name": None} if self._table.drops_names else {}
         for member in self._rows.types:
             heading = self._headings[member.topic]
             # An outcome without a row was not seen, as when the rows come from counting groups.
             counts = [member.values.get(label, 0) for label in heading.outcomes.labels]
-            yield Record(heading, member.line, member.fields | {"counts": counts})
+            yield Record(heading, member.line, member.fields | {"counts": counts} | dropped)
 
 
 def _blank_label(member: Gathered) -> InputError | None:

@@ -1,6 +1,7 @@
 """Reports as a long table: one row for each type and outcome. Each question has its own outcomes."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
@@ -42,6 +43,8 @@ def long_reports(table: CsvFields, rows: Iterable[Row], exact_labels: bool) -> I
     gathered = LongRows(table, rows)
     heading_of = cache(partial(_heading, table, gathered, exact_labels))
     for member in gathered.types:
+        if table.drops_names:
+            member.fields["name"] = None
         if member.fault:
             yield Record(table.for_faults, member.line, member.fields, member.fault)
         elif (
@@ -49,7 +52,10 @@ def long_reports(table: CsvFields, rows: Iterable[Row], exact_labels: bool) -> I
             and not member.ranges
             and member.fields.keys().isdisjoint(CONFIDENCE)
         ):
-            table.remarks.unanswered.add(member.line)
+            own = None
+            with suppress(InputError):  # a question that nobody answered needs no outcomes
+                own = heading_of(member.topic)
+            table.skip(member.line, member.fields, own)
         else:
             heading = heading_of(member.topic)
             try:
@@ -59,9 +65,9 @@ def long_reports(table: CsvFields, rows: Iterable[Row], exact_labels: bool) -> I
 
 
 def _heading(table: CsvFields, gathered: LongRows, exact_labels: bool, topic: Topic) -> Heading:
-    first_lines, prior = gathered.outcomes[topic], gathered.prior_of(topic)
     try:
-        if len(first_lines) < 2 and is_yes(next(iter(first_lines), None)):
+        first_lines, prior = gathered.outcomes[topic], gathered.prior_of(topic)
+        if all(map(is_yes, first_lines)):
             return table.yes_or_no(prior)
         if not exact_labels:
             refuse_lookalike_outcomes(first_lines, table.places)
@@ -118,17 +124,22 @@ def _with_zeros(texts: list[str], labels: tuple[str, ...]) -> list[Stated]:
 def _range_of_the_first(
     ranges: dict[str | None, dict[str, Any]], p: list[Stated], labels: tuple[str, ...]
 ) -> dict[str, Stated]:
-    """On the second outcome's row, a range may be that outcome's own, or a copy of the first's."""
+    """On the second outcome's row, a range may be that outcome's own. Either may be copied to the other."""
+    parsed = {
+        outcome: {name: parse(text) for name, text in own.items() if name != "p"}
+        for outcome, own in ranges.items()
+    }
+    seconds = parsed.get(labels[-1])
     ends: dict[str, Stated] = {}
-    for outcome in sorted(ranges, key=lambda outcome: outcome == labels[-1]):
-        own = {name: parse(text) for name, text in ranges[outcome].items() if name != "p"}
-        if (
-            outcome == labels[-1]
-            and len(own) == 2
-            and own != ends
-            and own["low"].value <= p[-1].value <= own["high"].value
-        ):
+    for outcome in sorted(parsed, key=lambda outcome: outcome == labels[-1]):
+        own = parsed[outcome]
+        may_be_the_seconds = own == seconds and own != ends and _holds(own, p[-1])
+        if may_be_the_seconds and (outcome == labels[-1] or not _holds(own, p[0])):
             own = {"low": complement(own["high"]), "high": complement(own["low"])}
         if any(ends.setdefault(name, end) != end for name, end in own.items()):
             raise InputError("its rows give different ranges", "give low and high on only one of them")
     return ends
+
+
+def _holds(ends: dict[str, Stated], share: Stated) -> bool:
+    return len(ends) == 2 and ends["low"].value <= share.value <= ends["high"].value

@@ -14,6 +14,7 @@ from dirichlet_cli.core.wording import quoted
 from dirichlet_cli.society.heading import Topic
 from dirichlet_cli.society.read.csv_fields import CsvFields
 from dirichlet_cli.society.read.records import LABELS, WEIGHTS
+from dirichlet_cli.society.read.shares import is_yes
 from dirichlet_cli.tables.csv_text import Row
 from dirichlet_cli.tables.source import Places
 
@@ -62,7 +63,9 @@ class LongRows:
         """From the prior column. Where there is only a chance of yes, its prior serves for no too."""
         priors = {outcome: value for outcome, (value, _) in self._priors.get(topic, {}).items()}
         named = {outcome: value for outcome, value in priors.items() if outcome is not None}
-        if len(self.outcomes[topic]) < 2:
+        if all(map(is_yes, self.outcomes[topic])):
+            if len(set(priors.values())) > 1:
+                raise InputError("yes has two priors", "give it one throughout its question")
             return next(iter(priors.values()), None)
         return named or priors.get(None)
 
@@ -76,7 +79,8 @@ class LongRows:
         if blank and any(member.fields[label] for member in self.types):
             raise InputError(
                 f"the {label} is blank, but other rows have one",
-                "fill it in on every row; if this is a totals row or a remark, delete it",
+                "fill it in on every row, or give the workbook if its cells are merged; "
+                "delete a totals row or a remark",
                 place=self._table.places.of(blank[0].line, self._table.header.fields[label]),
             )
 

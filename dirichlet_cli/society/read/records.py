@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from dirichlet_cli.core.errors import DaggError, InputError
-from dirichlet_cli.society.heading import Heading
+from dirichlet_cli.society.heading import Heading, Topic
 from dirichlet_cli.society.models import CountedType, SentType
 from dirichlet_cli.tables.header import Layout
 
@@ -65,6 +65,16 @@ class Batch(Protocol):
     def records(self) -> Iterator[Record]: ...
 
 
+class Unanswered(NamedTuple):
+    """A type that left its question blank."""
+
+    place: str
+    topic: Topic
+    name: str | None
+    heading: Heading | None
+    """In a long table its rows still name outcomes and priors. None if they make no heading."""
+
+
 @dataclass
 class Remarks:
     """What a reader has to say beside its records. A second pass adds nothing new."""
@@ -72,8 +82,8 @@ class Remarks:
     notes: dict[str, None] = field(default_factory=dict)
     broken: dict[int, DaggError] = field(default_factory=dict)
     """The fault of each JSON document whose types could not be read, by its index."""
-    unanswered: set[int] = field(default_factory=set)
-    """The line of each type that left its question blank."""
+    unanswered: dict[int, Unanswered] = field(default_factory=dict)
+    """By line."""
     trusts_the_order: bool = False
     """Whether it takes adjacent rows for a whole type. What it read then stands only if it is regular."""
 

@@ -166,6 +166,7 @@ def _record(result: Aggregate) -> dict[str, object]:
             "ties": largest.ties,
         },
     }
+    keys |= summary.settings
     if summary.files:
         keys["files"] = summary.files
     if summary.skipped:

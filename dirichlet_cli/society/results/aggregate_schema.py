@@ -70,6 +70,8 @@ class AggregateLine(TypedDict):
     scale: Fraction
     observations: Signed | None
     largest: LargestLine | None
+    cap: NotRequired[Fraction]
+    range_level: NotRequired[Fraction]
     files: NotRequired[list[str]]
     skipped: NotRequired[list[str]]
     timing: NotRequired[dict[str, float]]

@@ -27,7 +27,7 @@ from dirichlet_cli.society.engine.rounding import Unpinned
 from dirichlet_cli.society.results.files import SocietyFile, rows_of
 from dirichlet_cli.society.results.summary import Summary, Summed, reading_facts
 
-_BESIDE_THE_COUNTS = 58
+_BESIDE_THE_COUNTS = 65
 """The width that the other columns need."""
 _MOST_LISTED = 12
 
@@ -148,7 +148,7 @@ def _listing(recovery: Recovery, types: Sequence[RecoveredType], width: int) -> 
     )
     rows = []
     for member in types:
-        counts = map(as_amount, member.counts) if member.counts else ("?" for _ in outcomes)
+        counts = map(_writer_of_counts(recovery), member.counts) if member.counts else ("?" for _ in outcomes)
         cells = counts if has_room else [listed((count.replace(",", "") for count in counts), _MOST_LISTED)]
         name, share = shortened(member.name or member.place), as_percent(recovery.share(member))
         rows.append(
@@ -167,9 +167,14 @@ def _listing(recovery: Recovery, types: Sequence[RecoveredType], width: int) -> 
         *middle,
         PageColumn("concentration"),
         PageColumn("share"),
-        PageColumn("q without it"),
+        PageColumn("q's move without it"),
     ]
     return Listing(columns, rows)
+
+
+def _writer_of_counts(recovery: Recovery) -> Callable[[Exact], str]:
+    """People who stated 15% of 10 cases expect 1.5, and not 3/2."""
+    return approximate if recovery.summary.stated else as_amount
 
 
 def _move(member: RecoveredType, outcomes: Sequence[str]) -> str:
@@ -183,7 +188,7 @@ def _move(member: RecoveredType, outcomes: Sequence[str]) -> str:
 
 def _concentration(recovery: Recovery, member: RecoveredType) -> str:
     start = recovery.summary.prior.concentration
-    least = as_amount(start + member.fewest)
+    least = _writer_of_counts(recovery)(start + member.fewest)
     if member.most == member.fewest:
         return least
     return f"{least} or more" if member.most is None else f"{least} to {as_amount(start + member.most)}"

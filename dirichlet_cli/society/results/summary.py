@@ -1,7 +1,7 @@
 """What every result says of its society: how large it is, and how its reports were read."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -67,6 +67,8 @@ class Summary:
     """How many types gave n or a range, and no b."""
     files: Sequence[str]
     """Those that were combined, if any were."""
+    settings: Mapping[str, str]
+    """The cap and the level of ranges, where they were given."""
     negative: int
     """How many types imply a negative count, which only the relaxed reading allows."""
     unpinned: Sequence[UnpinnedType]
@@ -195,6 +197,11 @@ def _summed(society: Scanned, options: ScanOptions, run: Run[Any]) -> Summed:
         capped=tally.capped,
         skipped_names=[name or heading.where(position) for position, name in sorted(tally.skipped)],
         stated=tally.stated,
+        settings={
+            name: str(getattr(options, name))
+            for name in ("cap", "range_level")
+            if name in options.model_fields_set
+        },
         files=tuple(society.files),
         negative=tally.negative,
         unpinned=[

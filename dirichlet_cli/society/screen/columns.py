@@ -16,6 +16,9 @@ from dirichlet_cli.tables.tokeniser.cells import Cells
 from dirichlet_cli.tables.tokeniser.csv_grid import CsvGrid
 from dirichlet_cli.tables.tokeniser.numbers import FRACTION, Numbers
 
+FEWEST_FOR_ARRAYS = 8
+"""With fewer types to a set of outcomes or a prior, the engine is faster."""
+
 
 @dataclass(frozen=True)
 class Columns:

@@ -8,14 +8,12 @@ from dirichlet_cli.core.arrays import Array
 from dirichlet_cli.core.errors import InputError
 from dirichlet_cli.society.read.csv import CsvBatch, CsvReader
 from dirichlet_cli.society.read.records import Record
-from dirichlet_cli.society.screen.columns import Columns, ScreenedFields, vector_in
+from dirichlet_cli.society.screen.columns import FEWEST_FOR_ARRAYS, Columns, ScreenedFields, vector_in
 from dirichlet_cli.tables.tokeniser.cells import Cells
 from dirichlet_cli.tables.tokeniser.csv_grid import CsvGrid
 
 _LONGEST_NUMBER = 48
 """Two terms of 19 digits, with room for quotes and spaces."""
-_FEWEST_FOR_ARRAYS = 8
-"""Where there are fewer rows than this for each set of outcomes, the engine is faster."""
 
 
 def csv_columns(batch: CsvBatch) -> list[Columns]:
@@ -32,7 +30,7 @@ def csv_columns(batch: CsvBatch) -> list[Columns]:
         return [_columns(reader, known, grid, np.arange(len(grid.lines)), shares, range(len(is_filled)))]
     pattern = np.unique(np.packbits(is_filled, axis=0), axis=1, return_inverse=True)[1]
     sizes = np.bincount(pattern)
-    if len(sizes) * _FEWEST_FOR_ARRAYS > len(pattern):
+    if len(sizes) * FEWEST_FOR_ARRAYS > len(pattern):
         return []
     parts: list[Columns] = []
     for some in np.split(pattern.argsort(kind="stable"), sizes.cumsum()[:-1]):

@@ -19,20 +19,19 @@ _MIXER = 0x9E3779B97F4A7C15
 
 
 def fast_readers(table: CsvFields, is_counts: bool, exact_labels: bool) -> Iterator[Reader]:
+    if table.drops_names:  # these tell a type that is torn apart by its repeated name
+        return
     if is_counts:
         if reader := LongColumnsReader.of(table, exact_labels):
             yield reader
     elif (known := ScreenedFields.of(table)) and "name" in known.labels:
         for kind in (StretchReader, _GatheringReader):
-            table.remarks.unanswered.clear()
             yield kind(table, known, exact_labels)
-        table.remarks.unanswered.clear()
+            table.forget_rows()
 
 
 class _GatheringReader(StretchReader):
     """For a table in another order, such as by outcome. It first moves each type's rows together."""
-
-    has_whole_types = True
 
     def batches(self) -> Iterator[StretchBatch]:
         pieces = list(in_order(self._piece, self.table.text.blocks()))

@@ -3,7 +3,7 @@
 Nothing is refused here. At any sign that a stretch of rows is not a whole type, the next reader starts again.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -12,11 +12,12 @@ import numpy as np
 
 from dirichlet_cli.core.arrays import Array, Integers, Mask
 from dirichlet_cli.core.errors import InputError
+from dirichlet_cli.society.engine.recovery import Prior
 from dirichlet_cli.society.heading import Heading
 from dirichlet_cli.society.read.csv_fields import CsvFields
 from dirichlet_cli.society.read.long_reports import long_reports
-from dirichlet_cli.society.read.records import Record, Remarks, ScatteredRowsError
-from dirichlet_cli.society.screen.columns import Columns, ScreenedFields, vector_in
+from dirichlet_cli.society.read.records import Record, ScatteredRowsError
+from dirichlet_cli.society.screen.columns import FEWEST_FOR_ARRAYS, Columns, ScreenedFields, vector_in
 from dirichlet_cli.tables.csv_text import CsvBlock, line_count, loose_cells
 from dirichlet_cli.tables.tokeniser.cells import Cells
 from dirichlet_cli.tables.tokeniser.codebook import Codebook
@@ -24,14 +25,10 @@ from dirichlet_cli.tables.tokeniser.csv_grid import CsvGrid
 
 
 class StretchReader:
-    has_whole_types = False
-    """Whether that is known beforehand. If not, a blank stretch may be part of an answer further on."""
-
     def __init__(self, table: CsvFields, known: ScreenedFields, exact_labels: bool) -> None:
         self.table, self.known, self.exact_labels = table, known, exact_labels
-        self.remarks = Remarks(
-            table.remarks.notes, unanswered=table.remarks.unanswered, trusts_the_order=True
-        )
+        self.remarks = table.remarks
+        self.remarks.trusts_the_order = True
         codes: dict[str | None, int] = defaultdict(count().__next__)
         self.codebook = Codebook(codes.__getitem__)
         self.headings: dict[bytes, Heading | None] = {}
@@ -68,9 +65,13 @@ class StretchReader:
             records = list(long_reports(self.table, rows, self.exact_labels))
         except InputError:
             raise ScatteredRowsError from None
-        if any(record.fault for record in records) or (self.remarks.unanswered and not self.has_whole_types):
+        if any(record.fault or self._lacks_a_label(record) for record in records):
             raise ScatteredRowsError
         return records
+
+    def _lacks_a_label(self, record: Record) -> bool:
+        assert isinstance(record.fields, dict)
+        return not all(map(record.fields.get, self.known.labels))
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,12 @@ class _Stretches:
         self._batch, self._grid, self._known = batch, grid, batch.reader.known
         fields = batch.reader.table.header.fields
         self._labels = {field: grid.cells(index) for field, index in self._known.labels.items()}
-        if (self._labels["name"].starts == self._labels["name"].ends).any():
-            raise ScatteredRowsError
         is_first = np.append(True, np.any([cells.changes() for cells in self._labels.values()], axis=0))
         self._firsts = np.flatnonzero(is_first)
+        for cells in self._labels.values():
+            bare = cells[self._firsts].unquoted().stripped()
+            if (bare.starts == bare.ends).any():
+                raise ScatteredRowsError
         self.lengths = np.diff(self._firsts, append=len(is_first))
         self._shares = grid.cells(fields["p"])
         self._codes = [
@@ -121,7 +124,7 @@ class _Stretches:
 
     def _one_for_each(self, cells: Cells, is_first: Mask) -> Cells:
         """The cell that each stretch fills. It is empty where none is, or where they differ."""
-        if not (cells.changes() > is_first[1:]).any():
+        if not (cells.changes() & ~is_first[1:]).any():
             return cells[self._firsts]
         filled = np.flatnonzero(cells.ends > cells.starts)
         owner = self._firsts.searchsorted(filled, "right") - 1
@@ -138,14 +141,20 @@ class _Stretches:
         changes = np.flatnonzero(np.append(True, (patterns[:, 1:] != patterns[:, :-1]).any(axis=0)))
         headings = list(map(self._heading, patterns[:, changes].T, members[changes].tolist()))
         sizes = np.diff(changes, append=len(members))
-        by_prior: defaultdict[object, list[int]] = defaultdict(list)
+        with_prior: Counter[Prior | None] = Counter()
+        for heading, size in zip(headings, sizes.tolist(), strict=True):
+            with_prior[heading.known_prior if heading else None] += size
+        # The numbers of the headings that go together; under None, those that are left to the engine.
+        groups: defaultdict[tuple[Prior | None] | None, list[int]] = defaultdict(list)
         for number, heading in enumerate(headings):
-            by_prior[heading and (heading.known_prior,)].append(number)
-        for numbers in by_prior.values():
-            is_own = np.isin(np.arange(len(headings)), numbers).repeat(sizes)
-            yield self._columns(
-                members[is_own], rows[:, is_own], [headings[each] for each in numbers], sizes[numbers]
+            is_rare = heading is None or with_prior[heading.known_prior] < min(
+                FEWEST_FOR_ARRAYS, len(members)
             )
+            groups[None if heading is None or is_rare else (heading.known_prior,)].append(number)
+        for key, numbers in groups.items():
+            is_own = np.isin(np.arange(len(headings)), numbers).repeat(sizes)
+            own = [headings[number] for number in numbers] if key else []
+            yield self._columns(members[is_own], rows[:, is_own], own, sizes[numbers])
 
     def _heading(self, pattern: Array, member: int) -> Heading | None:
         """The ordinary reader decides it, from the first type that has these outcomes."""
