@@ -22,6 +22,7 @@ _FORMS = "write it like 3, 2/7, 0.25, 2.5e-3 or 25%"
 
 SUM_TOLERANCE = mpq(1, 50)
 """A distribution that a person simply stated is rescaled if its sum is this near 1."""
+_LARGEST_DOUBLE = mpq(10**308)
 
 Whole: TypeAlias = mpz | int
 """Short numbers stay Python's integers where that is faster."""
@@ -265,4 +266,4 @@ def as_percent(share: mpq | None) -> str:
 
 def to_float(value: mpq) -> float:
     """For figures, where the largest double may stand for anything larger."""
-    return float(min(value, mpq(10**308)))
+    return float(min(value, _LARGEST_DOUBLE))

@@ -134,7 +134,7 @@ class ScannedFile:
         for _, group in groupby(self._in_order(), attrgetter("heading.index")):
             societies = list(group)
             has_strays = self._refuse_strays(societies, "question")
-            if len(societies) > 1:
+            if any(each.round is not None or each.heading is not societies[0].heading for each in societies):
                 self._check_rounds_and_outcomes(societies)
             for society in societies:
                 if society.faults or len(society.weightings) > 1:
@@ -142,7 +142,7 @@ class ScannedFile:
                 elif not has_strays and not society.is_doubted:
                     society.precision = self.reading.precision if society.tally.rounded else None
                     society.reports.sort()
-                    society.roster.singles.sort(key=attrgetter("position"))
+                    society.roster.singles.sort()
                     sound.append(society)
                     continue
                 self.spoiled.add(society.question)

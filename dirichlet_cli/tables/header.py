@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from dirichlet_cli.core.errors import InputError
@@ -133,6 +134,7 @@ def repeated_header_fault() -> InputError:
     )
 
 
+@lru_cache(maxsize=1024)  # many small files share one header
 def outcome_of(name: str, prefix: str) -> str | None:
     """The label in a column name such as p_rain, p.rain, P(rain) or p1."""
     found = re.fullmatch(rf"(?is){prefix}(?:[_. ](.+)|([0-9]+)| ?[(\[](.+)[)\]])", name.strip())

@@ -42,7 +42,7 @@ def test_json_and_csv_have_the_promised_shape():
     assert dagg("aggregate", WEATHER, "--format", "json").stdout == (
         '{"outcomes":["rain","sun"],"q":["4/9","5/9"],"q_decimal":[0.4444444444444444,0.5555555555555556],'
         '"alpha":["8","10"],"types":2,"status":"exact","prior":["1","1"],"scale":"2","observations":"16",'
-        '"largest":{"name":"radar","place":"types[0]","share":"1/2","share_decimal":0.5,"ties":2}}\n'
+        '"largest":{"name":"radar","place":"types[0]","share":0.5,"ties":2}}\n'
     )
     assert dagg("aggregate", WEATHER, "--format", "csv").stdout.splitlines()[:2] == [
         "question,outcome,q,q_decimal,status",

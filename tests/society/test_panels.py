@@ -308,7 +308,7 @@ def test_forms_are_named_after_their_files_and_the_record_says_what_went_in(tmp_
     [line] = json_lines("aggregate", *paths, "--combine", "--prior", "1", "--skip-unreachable")
     assert line["alpha"] == ["15", "3"]
     assert (line["prior"], line["scale"], line["observations"]) == (["1", "1"], "4", "16")
-    assert (line["largest"]["name"], line["largest"]["share"]) == ("south", "3/4")
+    assert (line["largest"]["name"], line["largest"]["share"]) == ("south", 0.75)
     assert (line["files"], line["skipped"]) == (paths, ["west"])
     recovered = api.recover(paths[:3], combine=True, prior=1)
     assert [(each.name, each.counts) for each in recovered.types] == [

@@ -19,6 +19,7 @@ from dirichlet_cli.society.read import unknown
 from dirichlet_cli.society.read.records import (
     CONFIDENCE,
     LABELS,
+    ONLY_WHEN_LONG,
     REPORTS,
     WEIGHTS,
     Remarks,
@@ -46,7 +47,7 @@ class CsvFields:
             self.is_long = "outcome" in self.header.fields and not self.header.outcomes
             if self.is_long:  # only its name holds a type's rows together
                 self.header = text.layout.resolve(text.names, set(ignore) - {"name"})
-            else:
+            elif not self.header.fields.keys().isdisjoint(ONLY_WHEN_LONG):
                 self.header = with_whole_types(text.layout).resolve(text.names, ignore)
             text.layout.absent_from(self.header)
             if self.header.fields.keys() >= set(WEIGHTS):

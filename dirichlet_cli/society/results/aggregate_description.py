@@ -152,24 +152,20 @@ def _conflict_facts(result: Aggregate) -> list[Fact]:
 
 def _record(result: Aggregate) -> dict[str, object]:
     """What went in."""
-    summary, observations, largest = result.summary, result.observations, result.largest
+    summary, observations = result.summary, result.observations
     keys: dict[str, object] = {
         "prior": summary.prior.texts,
         "scale": str(summary.scale),
         "observations": None if observations is None else str(observations),
-        "largest": largest
-        and {
-            "name": largest.name,
-            "place": largest.place,
-            "share": str(largest.share),
-            "share_decimal": to_float(largest.share),
-            "ties": largest.ties,
-        },
+        "largest": None,
     }
+    if largest := result.largest:
+        name, place, share, ties = largest
+        keys["largest"] = {"name": name, "place": place, "share": to_float(share), "ties": ties}
     keys |= summary.settings
     if summary.files:
         keys["files"] = summary.files
-    if summary.skipped:
+    if summary.skipped_names:
         keys["skipped"] = summary.skipped_names
     return keys
 

@@ -24,8 +24,7 @@ class LargestLine(TypedDict):
 
     name: str | None
     place: str
-    share: Fraction
-    share_decimal: float
+    share: float
     ties: int
 
 

@@ -83,7 +83,7 @@ class Summary:
 
     @property
     def adjusted(self) -> int:
-        return self.capped + self.skipped
+        return self.capped + len(self.skipped_names)
 
     @property
     def marked_status(self) -> Marked:
@@ -99,7 +99,7 @@ class Summary:
         return ", ".join([self.file, member.place, *labels_of(self.question, member.name)])
 
     def json_question(self) -> dict[str, object]:
-        return self.topic.json()
+        return Topic(self.question, self.round).json()
 
     def json_reading(self) -> dict[str, object]:
         """The status, and whatever else was done to the input."""
@@ -170,16 +170,19 @@ class Summed(NamedTuple):
 def summed(societies: Iterable[Scanned], options: ScanOptions, run: Run[Any]) -> list[Summed]:
     """Faults in the weights, and notes on what was done to the input, go into the run."""
     sound = []
+    settings = {
+        name: str(getattr(options, name)) for name in ("cap", "range_level") if options.is_given(name)
+    }
     for society in societies:
         try:
-            sound.append(_summed(society, options, run))
+            sound.append(_summed(society, options, settings, run))
         except InputError as error:
             run.faults.append(error.at(society.place))
     _note_changes([each.summary for each in sound], run)
     return sound
 
 
-def _summed(society: Scanned, options: ScanOptions, run: Run[Any]) -> Summed:
+def _summed(society: Scanned, options: ScanOptions, settings: Mapping[str, str], run: Run[Any]) -> Summed:
     tally, heading = society.tally, society.heading
     denominator, (weight, *evidence) = tally.sums.total()
     total = mpq(weight, denominator)
@@ -195,13 +198,11 @@ def _summed(society: Scanned, options: ScanOptions, run: Run[Any]) -> Summed:
         precision=society.precision,
         normalized=society.weighting == "mass" and total != 1,
         capped=tally.capped,
-        skipped_names=[name or heading.where(position) for position, name in sorted(tally.skipped)],
+        skipped_names=[name or heading.where(at) for at, name in sorted(tally.skipped)]
+        if tally.skipped
+        else (),
         stated=tally.stated,
-        settings={
-            name: str(getattr(options, name))
-            for name in ("cap", "range_level")
-            if name in options.model_fields_set
-        },
+        settings=settings,
         files=tuple(society.files),
         negative=tally.negative,
         unpinned=[
