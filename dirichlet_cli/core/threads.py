@@ -20,9 +20,13 @@ def in_order(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterat
     np.empty(31 << 20, np.uint8)
     with ThreadPoolExecutor(_THREADS) as pool:
         waiting: deque[Future[_Result]] = deque()
-        for item in items:
-            waiting.append(pool.submit(work, item))
-            if len(waiting) > _THREADS + 1:
+        try:
+            for item in items:
+                waiting.append(pool.submit(work, item))
+                if len(waiting) > _THREADS + 1:
+                    yield waiting.popleft().result()
+            while waiting:
                 yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        finally:  # a pass that starts again has no use for them
+            for future in waiting:
+                future.cancel()

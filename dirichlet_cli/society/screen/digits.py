@@ -9,7 +9,7 @@ from dirichlet_cli.core.arrays import Array
 from dirichlet_cli.society.engine.precision import DOUBLE_PLACES, PROGRAM_PLACES, SINGLE_PLACES, Shown
 from dirichlet_cli.tables.tokeniser.numbers import FRACTION, Numbers
 
-_AT_FIRST = 64
+_AT_FIRST = 8
 
 
 def shown_in(numbers: Numbers, rows: Array) -> Shown:
