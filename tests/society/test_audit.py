@@ -40,11 +40,11 @@ def test_any_report_has_the_regret_of_the_formula(counts, shares, b, rule):
 
 def test_a_lie_that_loses_exits_0_and_one_that_gains_refutes_the_rule(files):
     [line] = json_lines(*files(), "--prior", 1)
-    assert [(each["type"], each["regret"]) for each in line["prices"]] == [("Ann", "0"), ("s02", "inf")]
+    assert [(each["type"], each["regret"]) for each in line["prices"]] == [("Ann", "0"), ("Bob", "inf")]
     assert (line["truthful"], line["prices"][1]["counts"]) == (None, ["6", "2"])
     greedy = files(REPORTS.replace("1,0,1", "1,0,0.6"))
     [line] = json_lines(*greedy, "--prior", 1, "--rule", "linear", code=1)
-    assert (line["truthful"], line["counterexample"]["type"]) == (False, "s02")
+    assert (line["truthful"], line["counterexample"]["type"]) == (False, "Bob")
 
 
 @pytest.mark.parametrize("large", [False, True])
@@ -62,7 +62,7 @@ def test_either_file_may_give_the_prior(files, has_prior, large):
     ("counts", "more", "code", "said"),
     [
         (COUNTS + "Cem,1,1\n", [], 0, 'no report for the counts of 1 type: "Cem"'),
-        (COUNTS.replace("s02", "bob"), [], 2, 'no counts for "s02"\n  the counts have "bob"'),
+        (COUNTS.replace("Bob", "bob"), [], 2, 'no counts for "Bob"\n  the counts have "bob"'),
         (COUNTS.replace("blue", "green"), [], 2, 'but the counts of "green", "red"'),
         (COUNTS.replace("2,6", "2,x"), [], 2, "counts.csv, line 2"),
         (COUNTS, ["--ignore", "name"], 2, "matched by name"),
