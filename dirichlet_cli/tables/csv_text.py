@@ -147,6 +147,9 @@ class CsvText:
                 yield CsvBlock(lines if lines.endswith("\n") else lines + "\n", line)
                 line += line_count(lines)
 
+    def all_rows(self) -> Iterator[Row]:
+        return (row for block in self.blocks() for row in self.rows(block))
+
     def sample(self) -> list[Row]:
         """The first rows, as far as they can be read."""
         with self._below_header() as text:

@@ -18,6 +18,7 @@ from dirichlet_cli.society.models import Setting, validated
 from dirichlet_cli.society.read import unknown
 from dirichlet_cli.society.read.records import (
     CONFIDENCE,
+    KEYS,
     LABELS,
     ONLY_WHEN_LONG,
     REPORTS,
@@ -157,7 +158,7 @@ class CsvFields:
 
     def _says_who_was_asked(self, cells: Sequence[str]) -> bool:
         known = self.header.fields
-        labels = [cells[known[field]].strip() for field in ("question", "round", "name") if field in known]
+        labels = [cells[known[field]].strip() for field in KEYS if field in known]
         # Beside only a name, such a row might as well be a remark.
         is_form = self.is_long or "question" in known or "round" in known
         return self.text.layout.kind == REPORTS.kind and is_form and all(labels)

@@ -34,7 +34,7 @@ class LongCountsReader:
     def __init__(self, table: CsvFields, exact_labels: bool) -> None:
         text = table.text
         self.remarks, self.size, self._table = table.remarks, text.source.size, table
-        self._rows = LongRows(table, (row for block in text.blocks() for row in text.rows(block)))
+        self._rows = LongRows(table, text.all_rows())
         for member in self._rows.types:
             if fault := member.fault or _blank_label(member):
                 raise fault.at(

@@ -29,8 +29,7 @@ class LongReportsReader:
     def __init__(self, table: CsvFields, exact_labels: bool) -> None:
         text = table.text
         self.remarks, self.size = table.remarks, text.source.size
-        rows = (row for block in text.blocks() for row in text.rows(block))
-        self._records = list(long_reports(table, rows, exact_labels))
+        self._records = list(long_reports(table, text.all_rows(), exact_labels))
 
     def batches(self) -> Iterator["LongReportsReader"]:
         yield self

@@ -13,7 +13,7 @@ from dirichlet_cli.core.numbers import parse, positive, whole
 from dirichlet_cli.core.wording import quoted
 from dirichlet_cli.society.heading import Topic
 from dirichlet_cli.society.read.csv_fields import CsvFields
-from dirichlet_cli.society.read.records import LABELS, WEIGHTS
+from dirichlet_cli.society.read.records import KEYS, LABELS, WEIGHTS
 from dirichlet_cli.society.read.shares import is_yes
 from dirichlet_cli.tables.csv_text import Row
 from dirichlet_cli.tables.source import Places
@@ -52,7 +52,7 @@ class LongRows:
         for row in rows:
             if read := table.read(row):
                 self._add(row.line, *read)
-        for label in ("question", "round", "name"):
+        for label in KEYS:
             self._refuse_gaps(label)
 
     @property
@@ -85,7 +85,7 @@ class LongRows:
             )
 
     def _add(self, line: int, fields: dict[str, Any], fault: InputError | None) -> None:
-        labels = {name: fields.get(name) for name in ("question", "round", "name")}
+        labels = {name: fields.get(name) for name in KEYS}
         # A row that could not be read may be anyone's.
         member = self._types.setdefault(tuple(labels.values()) if fields else line, Gathered(line, labels))
         try:

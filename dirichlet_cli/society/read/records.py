@@ -14,7 +14,9 @@ WEIGHTS = ("mass", "agents")
 
 STATED = ("n", "low", "high")
 CONFIDENCE = ("b", *STATED)
-LABELS = ("name", "question", "round", "outcome")
+KEYS = ("question", "round", "name")
+"""The labels that tell one type of a table from the others."""
+LABELS = (*KEYS, "outcome")
 ONLY_WHEN_LONG = ("outcome", "prior")
 
 _ABOUT_A_TYPE = ("name", "question", "round", *WEIGHTS)

@@ -108,7 +108,7 @@ def _read_table(path: FilePath | Source, options: TableOptions) -> Samples:
             raise InputError(
                 "nothing says which reports the samples are for", "add a column question, round or both"
             )
-        for row in (row for block in text.blocks() for row in text.rows(block)):
+        for row in text.all_rows():
             fault, cells = text.fault_in(row), row.cells + [""] * text.width
             labels = {field: label_in(cells[column]) or "" for field, column in columns.items()}
             asked, pair = Topic(*map(labels.get, _LABELS)), [labels["x1"], labels["x2"]]

@@ -11,7 +11,7 @@ from dirichlet_cli.core.arrays import Array, times
 from dirichlet_cli.society.engine.block import Block
 from dirichlet_cli.society.heading import Heading
 from dirichlet_cli.society.read.csv_fields import CsvFields
-from dirichlet_cli.society.read.records import WEIGHTS, Record
+from dirichlet_cli.society.read.records import KEYS, WEIGHTS, Record
 from dirichlet_cli.tables.tokeniser.cells import Cells
 from dirichlet_cli.tables.tokeniser.csv_grid import CsvGrid
 from dirichlet_cli.tables.tokeniser.numbers import FRACTION, Numbers
@@ -99,7 +99,7 @@ class ScreenedFields(NamedTuple):
         if known.keys() & {"low", "high"} or known.keys() >= {"b", "n"}:
             return None
         return cls(
-            {field: known[field] for field in ("name", "question", "round") if field in known},
+            {field: known[field] for field in KEYS if field in known},
             {field: known[field] for field in (*WEIGHTS, "b", "n") if field in known},
             table.percent,
         )

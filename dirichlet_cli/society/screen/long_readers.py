@@ -13,9 +13,8 @@ from dirichlet_cli.society.screen.long_columns import LongColumnsReader
 from dirichlet_cli.society.screen.stretches import StretchBatch, StretchReader
 from dirichlet_cli.tables import csv_text
 from dirichlet_cli.tables.csv_text import CsvBlock, line_count
+from dirichlet_cli.tables.tokeniser.cells import MIXER
 from dirichlet_cli.tables.tokeniser.csv_grid import CsvGrid
-
-_MIXER = 0x9E3779B97F4A7C15
 
 
 def fast_readers(table: CsvFields, is_counts: bool, exact_labels: bool) -> Iterator[Reader]:
@@ -65,6 +64,6 @@ class _GatheringReader(StretchReader):
             raise ScatteredRowsError
         keys = np.zeros(len(grid.lines), np.uint64)
         for index in self.known.labels.values():
-            keys = keys * _MIXER + grid.cells(index).hashes()
+            keys = keys * MIXER + grid.cells(index).hashes()
         whole, data = grid.grid.rows, grid.grid.text
         return data.codes[: data.size], whole.ends - whole.starts + 1, grid.lines, keys

@@ -14,8 +14,8 @@ QUOTE = ord('"')
 _SPACE = ord(" ")
 _BACKSLASH = ord("\\")
 _PADDING = bytes(32)
-_MIXER = 0x9E3779B97F4A7C15
-_MASKS = np.array([256**length - 1 for length in range(9)], np.uint64)
+MIXER = 0x9E3779B97F4A7C15
+MASKS = np.array([256**length - 1 for length in range(9)], np.uint64)
 _MOST_WORDS = 64
 
 
@@ -78,7 +78,7 @@ class Cells:
             word = self.text.words[
                 np.minimum(self.starts + offset, self.text.size) if offset else self.starts
             ]
-            word &= _MASKS.take(lengths - offset, mode="clip")
+            word &= MASKS.take(lengths - offset, mode="clip")
             yield word
 
     def changes(self) -> Mask:
@@ -96,7 +96,7 @@ class Cells:
         """Equal cells have equal hashes, whatever stands beside them."""
         mixed: Words = (self.ends - self.starts).astype(np.uint64)
         for number, word in zip(range(_MOST_WORDS), self.words(), strict=False):
-            word *= pow(_MIXER, 2 * number + 1, 2**64)
+            word *= pow(MIXER, 2 * number + 1, 2**64)
             mixed += word ^ word >> 29
         return mixed
 

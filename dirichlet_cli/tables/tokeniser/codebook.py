@@ -6,11 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from dirichlet_cli.core.arrays import Array
-from dirichlet_cli.tables.tokeniser.cells import Cells
+from dirichlet_cli.tables.tokeniser.cells import MIXER, Cells
 
 _SLOT_BITS = 18
 _MOST_WORDS = 16
-_MIXER = 0x9E3779B97F4A7C15
 
 
 class Codebook:
@@ -31,9 +30,9 @@ class Codebook:
         words, mixed = [lengths.view(np.uint64) + 1], np.zeros(len(lengths), np.uint64)
         for number, word in enumerate(cells.words()):
             words.append(word)
-            mixed += word * pow(_MIXER, 8 * number + 1, 2**64)
+            mixed += word * pow(MIXER, 8 * number + 1, 2**64)
         mixed ^= mixed >> 32
-        slots = (mixed * _MIXER >> 64 - self._bits).view(np.int64)
+        slots = (mixed * MIXER >> 64 - self._bits).view(np.int64)
         with self._lock:
             self._words += (np.zeros(1 << self._bits, np.uint64) for _ in words[len(self._words) :])
             numbers, missed = self._found(slots, words)

@@ -11,11 +11,9 @@ import numpy as np
 
 from dirichlet_cli.core.arrays import Array, Words
 from dirichlet_cli.core.labels import TOTALS, joined, squeezed
-from dirichlet_cli.tables.tokeniser.cells import Bytes, Cells
+from dirichlet_cli.tables.tokeniser.cells import MASKS, MIXER, Bytes, Cells
 
 _MOST_WORDS = 16
-_MIXER = 0x9E3779B97F4A7C15
-_MASKS = np.array([256**length - 1 for length in range(9)], np.uint64)
 _SPACES = np.uint64(0x2020202020202020)
 
 
@@ -62,12 +60,12 @@ class _Padded(NamedTuple):
             return None
         words = np.empty((len(lengths), count), "<u8")
         for index in range(count):
-            masks = _MASKS.take(lengths - 8 * index, mode="clip")
+            masks = MASKS.take(lengths - 8 * index, mode="clip")
             word = cells.text.words[np.minimum(cells.starts + 8 * index, cells.text.size)]
             words[:, index] = (word ^ _SPACES) & masks ^ _SPACES
         if not words.view(np.uint8).all():
             return None
-        words[:, -1] &= _MASKS[7]
+        words[:, -1] &= MASKS[7]
         data = words.tobytes()
         return None if b"\\" in data else cls(data, 8 * count, cells.text.decode)
 
@@ -93,7 +91,7 @@ def owner_table(numbers: Mapping[int, int]) -> Words:
     """From a column's own numbers for societies to numbers that all the columns share, well spread."""
     table = np.zeros(max(numbers, default=0) + 1, np.uint64)
     table[list(numbers)] = list(numbers.values())
-    return table * np.uint64(_MIXER)
+    return table * np.uint64(MIXER)
 
 
 def suspects(columns: Sequence[NameColumn], owners: Sequence[Words]) -> Iterator[tuple[int, Array]]:
